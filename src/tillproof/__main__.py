@@ -1,0 +1,3 @@
+from tillproof.cli import main
+
+main()

@@ -1,0 +1,64 @@
+"""Every error that is meant for the user.
+
+TillproofError
+├── InputError          the command line or the shop file is wrong (exit 2)
+│   └── ShopFileError
+└── HarnessError        the proof could not tell (exit 3)
+    ├── ProcessError    a command died or never became ready
+    └── ReaderError     the shop's record could not be read
+"""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from enum import IntEnum
+
+
+class ExitCode(IntEnum):
+    OK = 0
+    SHOP_AT_FAULT = 1
+    BAD_INPUT = 2
+    COULD_NOT_TELL = 3
+
+
+class TillproofError(Exception):
+    """A problem with its cause, what to do about it, and any output that shows it."""
+
+    exit_code = ExitCode.COULD_NOT_TELL
+
+    def __init__(self, message: str, hint: str = "", output: str = "") -> None:
+        super().__init__(message, hint, output)
+        self.message = message
+        self.hint = hint
+        self.output = output
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.hint}".strip()
+
+
+class InputError(TillproofError):
+    exit_code = ExitCode.BAD_INPUT
+
+
+class ShopFileError(InputError):
+    pass
+
+
+class HarnessError(TillproofError):
+    pass
+
+
+class ProcessError(HarnessError):
+    pass
+
+
+class ReaderError(HarnessError):
+    pass
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """Names the nearest choice, or all of them when none is near."""
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.6)
+    if near:
+        return f"Did you mean {by_lower_case[near[0]]}?"
+    return f"Choose from: {', '.join(sorted(by_lower_case.values()))}."

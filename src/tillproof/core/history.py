@@ -1,0 +1,190 @@
+"""Everything that one scenario saw, in order. Rules read nothing else."""
+
+from decimal import Decimal
+from enum import StrEnum
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import Field
+
+from tillproof.core.faults import Fault, Forgery, Operation
+from tillproof.core.money import Money
+from tillproof.core.pricing import Basket, Pricing
+from tillproof.core.record import Record
+
+
+class Standing(StrEnum):
+    """What one of the shop's own statuses means."""
+
+    UNPAID = "unpaid"
+    PAID = "paid"
+    PENDING = "pending"
+    REVIEW = "review"
+    REFUNDED = "refunded"
+    AUTHORIZED = "authorized"
+
+
+class Order(Record):
+    """One row of the shop's record."""
+
+    id: str
+    buyer: str
+    status: str
+    standing: Standing
+    total: Money
+    states_currency: bool = True
+    """False when the currency is the shop file's, because the row has none."""
+    refunded: Decimal | None = None
+    payment: str | None = None
+    effects: int | None = None
+
+
+class PaymentStatus(StrEnum):
+    CREATED = "created"
+    APPROVED = "approved"
+    PENDING = "pending"
+    DECLINED = "declined"
+    SETTLED = "settled"
+    """Also after a refund: the money did once arrive."""
+
+
+class Payment(Record):
+    """One entry of the provider's ledger."""
+
+    id: str
+    api: str
+    status: PaymentStatus
+    amount: Money
+    """What was taken, or before that, what was asked for."""
+    refunded: Decimal = Decimal(0)
+    token: str | None = None
+    charges: tuple[str, ...] = ()
+    invoice: str | None = None
+    planted: Forgery | None = None
+
+    def is_named(self, name: str | None) -> bool:
+        return name is not None and name in (self.id, self.token, *self.charges)
+
+    @property
+    def kept(self) -> Money:
+        """The settled money that has not gone back."""
+        settled = self.status is PaymentStatus.SETTLED
+        return self.amount.with_amount(self.amount.amount - self.refunded if settled else Decimal())
+
+
+class Exchange(Record):
+    """One request to the shop. The query and the bodies are left out: they may hold secrets."""
+
+    method: str
+    path: str
+    status: int | None
+    problem: Literal["timeout", "connection"] | None = None
+
+
+class Step(Record):
+    """Something that a buyer or the merchant did."""
+
+    kind: Literal["step"] = "step"
+    actor: str
+    action: str
+    text: str
+    exchanges: tuple[Exchange, ...] = ()
+    baskets: tuple[Basket, ...] = ()
+    """Every basket that the shop could honestly hold for this buyer during the step."""
+    handed: str | None = None
+    """The payment that the shop sent the buyer to."""
+
+
+class Call(Record):
+    """One request from the shop to the provider."""
+
+    kind: Literal["call"] = "call"
+    operation: Operation | None
+    method: str
+    path: str
+    status: int | None
+    """What the shop received. None when it received nothing."""
+    payment: str | None = None
+    code: str | None = None
+    detail: str | None = None
+    debug_id: str | None = None
+    fault: Fault | None = None
+    bad_amount: bool = False
+    missing_api: str | None = None
+
+    @property
+    def lost_after_commit(self) -> bool:
+        return self.fault is not None and self.fault.hides_answer and self.fault.when == "after"
+
+
+class OtherHost(Record):
+    """The shop reached for a host that is not the provider's."""
+
+    kind: Literal["other-host"] = "other-host"
+    host: str
+    treatment: Literal["refused", "stubbed", "allowed"]
+
+
+class Outage(Record):
+    """The shop stopped. Only `crashed` and `hung` are its own doing."""
+
+    kind: Literal["outage"] = "outage"
+    how: Literal["crashed", "hung", "killed", "restarted"]
+    detail: str = ""
+
+
+class DeadEnd(Record):
+    """An honest buyer ran out of things to try."""
+
+    kind: Literal["dead-end"] = "dead-end"
+    actor: str
+    why: Literal["retries-failed", "no-way-back"]
+    basket: Basket
+
+
+class Snapshot(Record):
+    kind: Literal["snapshot"] = "snapshot"
+    orders: tuple[Order, ...] = ()
+    payments: tuple[Payment, ...] = ()
+
+
+class Doubt(Record):
+    """A reason why the run says nothing about the shop."""
+
+    kind: Literal["doubt"] = "doubt"
+    reason: str
+    voids_findings: bool = True
+
+
+class Lack(Record):
+    """Something that the scenario needs and the shop lacks."""
+
+    kind: Literal["lack"] = "lack"
+    reason: str
+    enable: str | None = None
+    """The line of the shop file that would supply it."""
+
+
+Event = Step | Call | OtherHost | Outage | DeadEnd | Snapshot | Doubt | Lack
+_Kind = TypeVar("_Kind", bound=Event)
+
+
+class History(Record):
+    provider: str
+    """The provider's name as people write it."""
+    pricing: Pricing
+    undelivered_webhook: bool = False
+    """The shop declares a webhook, and no event was delivered to it."""
+    events: tuple[Annotated[Event, Field(discriminator="kind")], ...] = ()
+
+    def all(self, kind: type[_Kind]) -> list[_Kind]:
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def end(self) -> Snapshot:
+        snapshots = self.all(Snapshot)
+        return snapshots[-1] if snapshots else Snapshot()
+
+    @property
+    def owners(self) -> dict[str, str]:
+        """For each payment, the buyer whose checkout first led to it."""
+        return {step.handed: step.actor for step in reversed(self.all(Step)) if step.handed}

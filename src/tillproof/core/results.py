@@ -1,0 +1,114 @@
+"""Verdicts, and the run that holds them."""
+
+from datetime import datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal
+
+from tillproof.core.errors import ExitCode, TillproofError
+from tillproof.core.history import History
+from tillproof.core.money import Money
+from tillproof.core.record import Record
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+    SKIPPED = "skipped"
+
+
+class Violation(Record):
+    rule: str
+    message: str
+    amount: Decimal
+    currency: str
+    cause: str
+    """Violations with one cause are one bug, whichever scenario shows them."""
+    bug: str
+    remedy: str
+    orders: tuple[str, ...] = ()
+    payments: tuple[str, ...] = ()
+    mendable: bool = False
+    """A webhook or a later reconciliation could still put it right."""
+
+    @property
+    def at_stake(self) -> Money:
+        return Money(amount=self.amount, currency=self.currency)
+
+
+class Judgement(Record):
+    verdict: Verdict
+    violations: tuple[Violation, ...] = ()
+    warnings: tuple[str, ...] = ()
+    reason: str | None = None
+    """Why the verdict is `inconclusive` or `skipped`."""
+    enable: str | None = None
+    """The line of the shop file that would let a skipped scenario run."""
+
+
+class Result(Judgement):
+    scenario: str
+    title: str
+    simulated: bool = False
+    seconds: float = 0
+    repeat: str | None = None
+    history: History | None = None
+
+    @property
+    def at_stake(self) -> Money | None:
+        """The largest violation, since several rules often describe the same money."""
+        worst = max(self.violations, key=lambda violation: violation.amount, default=None)
+        return worst.at_stake if worst else None
+
+
+class Problem(Record):
+    """Why a run stopped early."""
+
+    message: str
+    hint: str = ""
+    output: str = ""
+    exit_code: ExitCode = ExitCode.COULD_NOT_TELL
+
+    @classmethod
+    def of(cls, error: TillproofError) -> "Problem":
+        return cls(
+            message=error.message, hint=error.hint, output=error.output, exit_code=error.exit_code
+        )
+
+
+class Run(Record):
+    format: Literal[1] = 1
+    id: str
+    shop: str
+    backend: str = "twin"
+    seed: int
+    started: datetime
+    seconds: float
+    isolated: bool
+    results: tuple[Result, ...]
+    refused_hosts: tuple[str, ...] = ()
+    problem: Problem | None = None
+
+    def having(self, verdict: Verdict) -> list[Result]:
+        return [result for result in self.results if result.verdict is verdict]
+
+    def bugs(self) -> dict[str, list[Result]]:
+        """The failing scenarios under each distinct cause, in order of first appearance."""
+        found: dict[str, list[Result]] = {}
+        for result in self.having(Verdict.FAIL):
+            for cause in dict.fromkeys(violation.cause for violation in result.violations):
+                found.setdefault(cause, []).append(result)
+        return found
+
+    def exit_code(self, *, strict: bool = False, fail_on_skip: bool = False) -> ExitCode:
+        warned = any(result.warnings for result in self.having(Verdict.PASS))
+        if self.having(Verdict.FAIL) or (strict and warned):
+            return ExitCode.SHOP_AT_FAULT
+        if self.problem:
+            return self.problem.exit_code
+        if self.having(Verdict.INCONCLUSIVE):
+            return ExitCode.COULD_NOT_TELL
+        if fail_on_skip and any(result.enable for result in self.having(Verdict.SKIPPED)):
+            return ExitCode.COULD_NOT_TELL
+        return ExitCode.OK

@@ -1,0 +1,61 @@
+"""The messages that pass between the wire and whatever answers for the provider."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from tillproof.core.faults import Operation, Outcome
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    host: str
+    target: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Names are in lower case."""
+    body: bytes = b""
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes = b""
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a request is for, known before it is answered."""
+
+    operation: Operation | None
+    payment: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A response, with what the history needs to know about it."""
+
+    response: Response
+    payment: str | None = None
+    code: str | None = None
+    detail: str | None = None
+    debug_id: str | None = None
+    bad_amount: bool = False
+    """The provider refused the sums that the shop sent."""
+    missing_api: str | None = None
+    """The name of an API that the real provider has and this backend lacks."""
+
+
+class Backend(Protocol):
+    def purpose(self, request: Request) -> Purpose: ...
+
+    def answer(self, request: Request, outcome: Outcome | None = None) -> Answer: ...
+
+    def failure(self, request: Request, status: int) -> Answer:
+        """The provider's way of saying that it broke. It changes nothing."""
+        ...

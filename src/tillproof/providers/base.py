@@ -1,0 +1,76 @@
+"""What the engine needs from a payment provider."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from random import Random
+from typing import Protocol
+
+from tillproof.core.clock import Clock
+from tillproof.core.faults import Forgery, Outcome
+from tillproof.core.history import Payment
+from tillproof.core.traffic import Backend
+
+
+class Realism(Enum):
+    """Whether the real provider would give an outcome."""
+
+    REAL = auto()
+    SIMULATED = auto()
+    IMPOSSIBLE = auto()
+
+
+@dataclass(frozen=True)
+class WayBack:
+    """How the provider sends the buyer back to the shop."""
+
+    return_url: str | None
+    cancel_url: str | None
+    values: Mapping[str, str]
+    """What `{payment.NAME}` stands for."""
+
+
+class Twin(Backend, Protocol):
+    """The provider's stand-in: its API for the shop, and its pages for the buyer."""
+
+    @property
+    def settings(self) -> Mapping[str, str]:
+        """The values of the provider's placeholders."""
+        ...
+
+    def secrets(self) -> list[str]: ...
+
+    def payments(self, since: int = 0) -> list[Payment]:
+        """The ledger in order of creation, without its first `since` entries."""
+        ...
+
+    def linked_payment(self, text: str) -> str | None:
+        """The payment whose approval page the text links to."""
+        ...
+
+    def approve(self, payment: str, email: str) -> bool:
+        """The buyer agrees to pay. False when the payment can no longer be approved."""
+        ...
+
+    def way_back(self, payment: str, presenting: str | None = None) -> WayBack:
+        """The addresses of `payment`, carrying the ids of `presenting` if that is given."""
+        ...
+
+    def plant(self, like: str, forgery: Forgery) -> str:
+        """Makes a payment that names the same shop order as `like`, as a buyer's browser can."""
+        ...
+
+
+class Provider(Protocol):
+    name: str
+    hosts: tuple[str, ...]
+    placeholders: tuple[str, ...]
+    payment_placeholders: tuple[str, ...]
+
+    def realism(self, outcome: Outcome, sample: Payment) -> Realism:
+        """How real the outcome is for a shop whose payments look like `sample`."""
+        ...
+
+    def twin(self, clock: Clock, random: Random, *, earlier_tokens: bool = False) -> Twin:
+        """With `earlier_tokens`, access tokens that another twin gave out are honoured."""
+        ...

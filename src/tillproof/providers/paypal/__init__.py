@@ -1,0 +1,1 @@
+"""PayPal: its hosts, its operations, its error codes and its twin."""

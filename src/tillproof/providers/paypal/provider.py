@@ -1,0 +1,41 @@
+"""PayPal behind the provider interface."""
+
+from random import Random
+
+from tillproof.core.clock import Clock
+from tillproof.core.faults import Outcome
+from tillproof.core.history import Payment
+from tillproof.providers.base import Realism, Twin
+from tillproof.providers.paypal.codes import Api
+from tillproof.providers.paypal.hosts import HOSTS
+
+
+class PayPal:
+    name = "PayPal"
+    hosts: tuple[str, ...] = HOSTS
+    placeholders: tuple[str, ...] = (
+        "paypal.client_id",
+        "paypal.secret",
+        "paypal.webhook_id",
+        "paypal.merchant_id",
+        "paypal.merchant_email",
+        "paypal.api_url",
+    )
+    payment_placeholders: tuple[str, ...] = ("id", "token", "payer_id")
+
+    def realism(self, outcome: Outcome, sample: Payment) -> Realism:
+        on_v1 = sample.api == Api.PAYMENTS_V1
+        if outcome is Outcome.BUYER_ACTION and on_v1:
+            return Realism.IMPOSSIBLE
+        simulated = (
+            outcome in (Outcome.WRONG_AMOUNT, Outcome.WRONG_CURRENCY)
+            or (outcome is Outcome.DUPLICATE_INVOICE and sample.invoice is None)
+            # The specification has a denied sale, but execute is not known to return one.
+            or (outcome is Outcome.DECLINED and on_v1)
+        )
+        return Realism.SIMULATED if simulated else Realism.REAL
+
+    def twin(self, clock: Clock, random: Random, *, earlier_tokens: bool = False) -> Twin:
+        from tillproof.providers.paypal.twin import PayPalTwin
+
+        return PayPalTwin(clock, random, earlier_tokens=earlier_tokens)

@@ -1,0 +1,71 @@
+"""Which amounts PayPal takes, and how it writes them."""
+
+import re
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal
+
+from tillproof.core.money import Money
+from tillproof.providers.paypal.twin.fields import Field
+
+_WHOLE_CURRENCIES = {"HUF", "JPY", "TWD"}
+_CURRENCIES = _WHOLE_CURRENCIES | {
+    *("AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "ILS", "INR"),
+    *("MXN", "MYR", "NOK", "NZD", "PHP", "PLN", "RUB", "SEK", "SGD", "THB", "USD"),
+}
+_NUMBER = re.compile(r"-?(?:[0-9]+|[0-9]*\.(?P<decimals>[0-9]+))")
+_LONGEST_NUMBER = 32
+_TOO_MUCH = Decimal(10) ** 15
+_FEE_SHARE = Decimal("0.0349")
+_FEE_FIXED = Decimal("0.49")
+
+Sign = Literal["positive", "not-negative", "any"]
+
+
+def smallest_amount(currency: str) -> Decimal:
+    return Decimal(1) if currency in _WHOLE_CURRENCIES else Decimal("0.01")
+
+
+def written(money: Money) -> str:
+    return str(money.amount.quantize(smallest_amount(money.currency)))
+
+
+def fee_on(money: Money) -> Money:
+    """A US seller's wallet fee, whatever the currency."""
+    fee = money.amount * _FEE_SHARE + _FEE_FIXED
+    rounded = fee.quantize(smallest_amount(money.currency), ROUND_HALF_UP)
+    return money.with_amount(min(rounded, money.amount))
+
+
+def read_currency(field: Field) -> str:
+    currency = field.text(3, shortest=3).upper()
+    if currency not in _CURRENCIES:
+        field.refuse("CURRENCY_NOT_SUPPORTED", 422)
+    return currency
+
+
+def read_amount(field: Field, currency: str, sign: Sign) -> Money:
+    text = str(field.required().value)
+    match = _NUMBER.fullmatch(text)
+    if not match or len(text) > _LONGEST_NUMBER:
+        field.refuse("INVALID_PARAMETER_SYNTAX", bad_amount=True)
+    amount, decimals = Decimal(text), len(match["decimals"] or "")
+    issue = None
+    if decimals and currency in _WHOLE_CURRENCIES:
+        issue = "DECIMALS_NOT_SUPPORTED"
+    elif decimals > 2:
+        issue = "DECIMAL_PRECISION"
+    elif abs(amount) >= _TOO_MUCH:
+        issue = "MAX_VALUE_EXCEEDED"
+    elif sign == "positive" and amount <= 0:
+        issue = "CANNOT_BE_ZERO_OR_NEGATIVE"
+    elif sign == "not-negative" and amount < 0:
+        issue = "CANNOT_BE_NEGATIVE"
+    if issue:
+        field.refuse(issue, 422, bad_amount=True)
+    return Money(amount=amount.quantize(smallest_amount(currency)), currency=currency)
+
+
+def read_quantity(field: Field) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,9}", str(field.required().value)):
+        field.refuse("INVALID_PARAMETER_SYNTAX", bad_amount=True)
+    return int(field.value)

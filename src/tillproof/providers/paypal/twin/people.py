@@ -1,0 +1,26 @@
+"""The payee that a shop names, and the made-up details of every buyer."""
+
+from hashlib import sha256
+
+from tillproof.providers.paypal.twin.fields import Field
+from tillproof.providers.paypal.twin.state import MERCHANT, Account
+
+GIVEN_NAME = "Test"
+SURNAME = "Buyer"
+STREET = "1 Main St"
+CITY = "San Jose"
+STATE = "CA"
+POSTCODE = "95131"
+COUNTRY = "US"
+
+
+def read_payee(payee: Field, email_key: str) -> Account:
+    """Whoever the shop names is taken to exist. With no name, the caller is paid."""
+    email = payee[email_key].optional_text(254, shortest=0)
+    merchant_id = payee["merchant_id"].optional_text(127, shortest=0)
+    if email and "@" not in email:
+        payee[email_key].refuse("PAYEE_ACCOUNT_INVALID", 422)
+    if (email or MERCHANT.email, merchant_id or MERCHANT.id) == (MERCHANT.email, MERCHANT.id):
+        return MERCHANT
+    derived_id = sha256(str(email).encode(errors="replace")).hexdigest()[:13].upper()
+    return Account(merchant_id or derived_id, email or "payee@business.example.com")

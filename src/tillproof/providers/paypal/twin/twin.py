@@ -1,0 +1,172 @@
+"""The twin's door: routes each request to its API, and plays the buyer's side of PayPal."""
+
+import json
+import re
+import threading
+from collections.abc import Mapping
+from random import Random
+from urllib.parse import urlencode
+
+from tillproof.core.clock import Clock
+from tillproof.core.faults import Forgery, Operation, Outcome
+from tillproof.core.history import Payment
+from tillproof.core.ids import Ids
+from tillproof.core.traffic import Answer, Purpose, Request, Response
+from tillproof.providers.base import WayBack
+from tillproof.providers.paypal.codes import Api
+from tillproof.providers.paypal.hosts import SANDBOX_API_HOST
+from tillproof.providers.paypal.operations import find_endpoint, missing_api
+from tillproof.providers.paypal.twin import orders_v2, payments_v1, payments_v2
+from tillproof.providers.paypal.twin.calls import ApiCall, Replays, Reply
+from tillproof.providers.paypal.twin.errors import MissingApi, OAuthRefused, Refused, not_found
+from tillproof.providers.paypal.twin.ledger import Ledger, as_payment
+from tillproof.providers.paypal.twin.oauth import Tokens
+from tillproof.providers.paypal.twin.state import MERCHANT, Checkout, Json
+
+_HANDLERS = {**orders_v2.HANDLERS, **payments_v1.HANDLERS, **payments_v2.HANDLERS}
+_APPROVAL_LINK = re.compile(r"paypal\.com/[^\s\"'<>]*?[?&]token=((?:EC-)?[0-9A-Z]{17})")
+_GATEWAY_STATUSES = (502, 504)
+_UNAPPROVED_PAYER_ID = "TWNNOBODY0000"
+
+
+class PayPalTwin:
+    """Takes any non-empty client id and secret, unless it is given the `only` pair."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        random: Random,
+        *,
+        only: tuple[str, str] | None = None,
+        earlier_tokens: bool = False,
+    ) -> None:
+        self._ids = Ids(random)
+        self._lock = threading.Lock()
+        self._ledger = Ledger(clock, self._ids)
+        self._replays = Replays(clock)
+        self._tokens = Tokens(clock, self._ids, only, earlier_tokens=earlier_tokens)
+        self._client = only or (f"A{self._ids.mixed(79)}", f"E{self._ids.mixed(79)}")
+        self._webhook_id = self._ids.upper(17)
+
+    @property
+    def settings(self) -> Mapping[str, str]:
+        return {
+            "paypal.client_id": self._client[0],
+            "paypal.secret": self._client[1],
+            "paypal.webhook_id": self._webhook_id,
+            "paypal.merchant_id": MERCHANT.id,
+            "paypal.merchant_email": MERCHANT.email,
+            "paypal.api_url": f"https://{SANDBOX_API_HOST}",
+        }
+
+    def secrets(self) -> list[str]:
+        with self._lock:
+            return [*self._client, *self._tokens.issued]
+
+    def purpose(self, request: Request) -> Purpose:
+        found = find_endpoint(request)
+        if found is None:
+            return Purpose(None)
+        checkout = self._ledger.named(found[1])
+        return Purpose(found[0].operation, checkout.id if checkout else None)
+
+    def answer(self, request: Request, outcome: Outcome | None = None) -> Answer:
+        with self._lock:
+            debug_id = self._ids.hex(13)
+            try:
+                reply = self._dispatch(request, outcome)
+            except Refused as refusal:
+                return _refusal(request, refusal, debug_id)
+            except OAuthRefused as refusal:
+                body = {"error": refusal.error, "error_description": refusal.description}
+                response = _response(refusal.status, body, debug_id)
+                return Answer(response, None, refusal.error, refusal.description, debug_id)
+            except MissingApi as missing:
+                response = _refusal(request, Refused(None, 501), debug_id).response
+                return Answer(response, debug_id=debug_id, missing_api=str(missing))
+            return Answer(
+                _response(reply.status, reply.body, debug_id),
+                payment=reply.checkout.id if reply.checkout else None,
+                debug_id=debug_id,
+            )
+
+    def failure(self, request: Request, status: int) -> Answer:
+        if status in _GATEWAY_STATUSES:
+            # Assumed: these come from a gateway in front of the API, so they are not JSON.
+            page = b"<html><body><h1>The gateway got no answer</h1></body></html>"
+            return Answer(Response(status, {"Content-Type": "text/html"}, page))
+        with self._lock:
+            return _refusal(request, Refused(None, status), self._ids.hex(13))
+
+    def payments(self, since: int = 0) -> list[Payment]:
+        with self._lock:
+            return [as_payment(checkout) for checkout in self._ledger.checkouts[since:]]
+
+    def linked_payment(self, text: str) -> str | None:
+        checkouts = (self._ledger.named(token) for token in _APPROVAL_LINK.findall(text))
+        return next((checkout.id for checkout in checkouts if checkout), None)
+
+    def approve(self, payment: str, email: str) -> bool:
+        with self._lock:
+            return self._ledger.approve(self._checkout(payment), email)
+
+    def way_back(self, payment: str, presenting: str | None = None) -> WayBack:
+        own, shown = self._checkout(payment), self._checkout(presenting or payment)
+        payer_id = shown.payer.id if shown.payer else _UNAPPROVED_PAYER_ID
+        query = {"token": shown.token, "PayerID": payer_id}
+        if shown.api is Api.PAYMENTS_V1:
+            query = {"paymentId": shown.id, **query}
+        return WayBack(
+            return_url=_with_query(own.return_url, query),
+            cancel_url=_with_query(own.cancel_url, {"token": shown.token}),
+            values={"id": shown.id, "token": shown.token, "payer_id": payer_id},
+        )
+
+    def plant(self, like: str, forgery: Forgery) -> str:
+        with self._lock:
+            return self._ledger.plant(self._checkout(like), forgery).id
+
+    def _checkout(self, name: str) -> Checkout:
+        checkout = self._ledger.named(name)
+        if checkout is None:
+            raise LookupError(f"The twin has no payment {name}.")
+        return checkout
+
+    def _dispatch(self, request: Request, outcome: Outcome | None) -> Reply:
+        found = find_endpoint(request)
+        if found is None:
+            api = missing_api(request)
+            raise MissingApi(api) if api else not_found()
+        endpoint, resource_id = found
+        if endpoint.operation is Operation.TOKEN:
+            return Reply(200, self._tokens.grant(request))
+        self._tokens.authenticate(request)
+        call = ApiCall(request, resource_id, outcome, self._ledger, self._replays)
+        return _HANDLERS[endpoint.name](call)
+
+
+def _refusal(request: Request, refusal: Refused, debug_id: str) -> Answer:
+    flat = request.path.startswith("/v1/")
+    status, body = refusal.as_v1(debug_id) if flat else refusal.as_v2(debug_id)
+    return Answer(
+        _response(status, body, debug_id),
+        code=body["name"] if flat else refusal.code,
+        detail=refusal.detail,
+        debug_id=debug_id,
+        bad_amount=refusal.bad_amount,
+    )
+
+
+def _response(status: int, body: Json | None, debug_id: str) -> Response:
+    headers = {"Paypal-Debug-Id": debug_id}
+    if body is None:
+        return Response(status, headers)
+    encoded = json.dumps(body, separators=(",", ":"), default=str).encode()
+    return Response(status, {**headers, "Content-Type": "application/json"}, encoded)
+
+
+def _with_query(url: str | None, query: Mapping[str, str]) -> str | None:
+    if url is None:
+        return None
+    address, mark, fragment = url.partition("#")
+    return f"{address}{'&' if '?' in address else '?'}{urlencode(query)}{mark}{fragment}"
