@@ -32,10 +32,9 @@ ENDPOINTS = (
     Endpoint("refund.get", "GET", "/v1/payments/refund/{id}", Operation.READ),
 )
 
-_PATTERNS = [
-    (endpoint, re.compile(endpoint.path.replace("{id}", "(?P<id>[^/]*)") + "/?"))
-    for endpoint in ENDPOINTS
-]
+# An id may be empty in mid-path: a shop that has lost it is still trying to capture.
+_ID = "(?P<id>[^/]+|(?=/))"
+_PATTERNS = [(endpoint, re.compile(endpoint.path.replace("{id}", _ID))) for endpoint in ENDPOINTS]
 
 # Tried in order on "METHOD /path". A path that fits none of them is one that PayPal lacks too.
 _MISSING = [
@@ -44,13 +43,14 @@ _MISSING = [
         (r" /nvp", "the classic NVP API"),
         (r" /2\.0", "the classic SOAP API"),
         (r" /Adaptive", "Adaptive Payments"),
-        (r" /cgi-bin/webscr", "Payments Standard and IPN"),
+        (r" (/cgi-bin)?/webscr", "Payments Standard and IPN"),
+        (r" /v1/billing-agreements", "billing agreements"),
         (r" /v1/(billing|catalogs|payments/billing-)", "the Subscriptions API"),
         (r"/authorize$| /v\d/payments/(authorization|orders|capture/)", "authorizations"),
         (r" /v2/checkout/orders/[^/]+/confirm-payment-source", "confirm-payment-source"),
         (r"/track(ers)?(/|$)| /v1/shipping", "shipment tracking"),
         (r" /v1/notifications", "the Webhooks API"),
-        (r" /v1/(identity|oauth2/.)", "the Identity API"),
+        (r" /v1/(identity|oauth2/(?!token$))", "the Identity API"),
         (r" /v\d/vault", "the Vault API"),
         (r" /v\d/invoicing", "the Invoicing API"),
         (r" /v1/payments/payouts", "the Payouts API"),
@@ -58,21 +58,35 @@ _MISSING = [
         (r" /v1/reporting", "Transaction Search"),
         (r" /v1/payment-experience", "web experience profiles"),
         (r"^PATCH /v1/payments/payment/.", "updating a v1 payment"),
-        (r"^GET /v1/payments/payment/?$", "listing v1 payments"),
+        (r"^GET /v1/payments/payment$", "listing v1 payments"),
         (r" /sdk/js| /web-sdk/", "the JavaScript SDK"),
-        (r" /v\d/(?!checkout/orders|payments/(payment|sale|captures|refunds?)\b)", "this API"),
+        (r" /v1/checkout/orders", "Orders v1"),
     )
 ]
+_OTHER_API = re.compile(
+    r"/v\d/(?!(checkout/orders|oauth2|payments/(payment|sale|captures|refunds?))(/|$))"
+    r"[a-z-]{1,40}(/[a-z-]{1,40})?"
+)
+
+
+def plain_path(request: Request) -> str:
+    """The path without the spare slashes that come of joining addresses."""
+    return "/" + request.path.strip("/")
 
 
 def find_endpoint(request: Request) -> tuple[Endpoint, str] | None:
     """The endpoint that a request is for, and the id in its path."""
     for endpoint, pattern in _PATTERNS:
-        if endpoint.method == request.method and (match := pattern.fullmatch(request.path)):
+        if endpoint.method == request.method and (match := pattern.fullmatch(plain_path(request))):
             return endpoint, match.groupdict().get("id", "")
     return None
 
 
 def missing_api(request: Request) -> str | None:
-    line = f"{request.method} {request.path}"
-    return next((name for pattern, name in _MISSING if pattern.search(line)), None)
+    """The name of the API that a request is for, if PayPal may have it and the twin does not."""
+    path = plain_path(request)
+    for pattern, name in _MISSING:
+        if pattern.search(f"{request.method} {path}"):
+            return name
+    other = _OTHER_API.match(path)
+    return f"the API at {other[0]}" if other else None

@@ -39,12 +39,12 @@ def fee_on(money: Money) -> Money:
 def read_currency(field: Field) -> str:
     currency = field.text(3, shortest=3).upper()
     if currency not in _CURRENCIES:
-        field.refuse("CURRENCY_NOT_SUPPORTED", 422)
+        field.refuse("INVALID_CURRENCY_CODE", 422)
     return currency
 
 
 def read_amount(field: Field, currency: str, sign: Sign) -> Money:
-    text = str(field.required().value)
+    text = str(field.required(bad_amount=True).value)
     match = _NUMBER.fullmatch(text)
     if not match or len(text) > _LONGEST_NUMBER:
         field.refuse("INVALID_PARAMETER_SYNTAX", bad_amount=True)
@@ -62,10 +62,11 @@ def read_amount(field: Field, currency: str, sign: Sign) -> Money:
         issue = "CANNOT_BE_NEGATIVE"
     if issue:
         field.refuse(issue, 422, bad_amount=True)
-    return Money(amount=amount.quantize(smallest_amount(currency)), currency=currency)
+    # Unary plus turns "-0.00" into zero.
+    return Money(amount=+amount.quantize(smallest_amount(currency)), currency=currency)
 
 
-def read_quantity(field: Field) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,9}", str(field.required().value)):
+def read_quantity(field: Field, pattern: str) -> int:
+    if not re.fullmatch(pattern, str(field.required(bad_amount=True).value)):
         field.refuse("INVALID_PARAMETER_SYNTAX", bad_amount=True)
     return int(field.value)

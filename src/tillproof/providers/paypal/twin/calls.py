@@ -9,7 +9,8 @@ from tillproof.core.clock import Clock
 from tillproof.core.faults import Outcome
 from tillproof.core.traffic import Request
 from tillproof.providers.paypal.hosts import domain_of
-from tillproof.providers.paypal.twin.fields import Field
+from tillproof.providers.paypal.operations import plain_path
+from tillproof.providers.paypal.twin.errors import Refused
 from tillproof.providers.paypal.twin.ledger import Ledger
 from tillproof.providers.paypal.twin.state import Checkout, Json
 
@@ -41,8 +42,9 @@ class Replays:
         request_id = request.headers.get("paypal-request-id")
         if not request_id:
             return make(), False
-        Field(request_id, "PayPal-Request-Id").text(retention.longest)
-        key, now = (request.path.rstrip("/"), request_id), self._clock.now()
+        if len(request_id) > retention.longest:
+            raise Refused("INVALID_STRING_LENGTH", 400, "PayPal-Request-Id", location="header")
+        key, now = (plain_path(request), request_id), self._clock.now()
         if key in self._made and now < self._made[key][0]:
             return cast(_Made, self._made[key][1]), True
         made = make()

@@ -11,7 +11,6 @@ _DESCRIPTIONS = {
     "CANNOT_BE_ZERO_OR_NEGATIVE": "The value must be more than zero.",
     "CAPTURE_FULLY_REFUNDED": "All of this capture has been refunded.",
     "COMPLIANCE_VIOLATION": "The transaction is declined for compliance reasons.",
-    "CURRENCY_NOT_SUPPORTED": "Payments cannot be made in this currency.",
     "DECIMAL_PRECISION": "The value has more than two decimal places.",
     "DECIMALS_NOT_SUPPORTED": "This currency has no decimal places.",
     "DUPLICATE_INVOICE_ID": "This invoice id has been paid before.",
@@ -19,6 +18,7 @@ _DESCRIPTIONS = {
     "INSTRUMENT_DECLINED": "The buyer's funding source was declined.",
     "INVALID_ARRAY_MAX_ITEMS": "The array has too many items.",
     "INVALID_ARRAY_MIN_ITEMS": "The array has too few items.",
+    "INVALID_CURRENCY_CODE": "Payments cannot be made in this currency.",
     "INVALID_JSON_POINTER_FORMAT": "The path is not a valid JSON pointer.",
     "INVALID_PARAMETER_SYNTAX": "The value does not have the expected format.",
     "INVALID_PARAMETER_VALUE": "The value is not one that this field takes.",
@@ -37,6 +37,8 @@ _DESCRIPTIONS = {
     "ORDER_ALREADY_CAPTURED": "The order has been captured before.",
     "ORDER_ALREADY_COMPLETED": "A completed order cannot be updated.",
     "ORDER_NOT_APPROVED": "The buyer has not approved this payment.",
+    "PATCH_PATH_REQUIRED": "The operation needs a path.",
+    "PATCH_VALUE_REQUIRED": "The operation needs a value.",
     "PAYEE_ACCOUNT_INVALID": "The payee is not a valid account.",
     "PAYER_ACTION_REQUIRED": "The buyer must return to PayPal before this can complete.",
     "PENDING_CAPTURE": "A pending capture cannot be refunded.",
@@ -54,7 +56,9 @@ _DESCRIPTIONS = {
 _CLASSES = {
     400: ("INVALID_REQUEST", "The request is malformed or breaks the schema."),
     401: ("AUTHENTICATION_FAILURE", "The Authorization header is missing or not valid."),
+    403: ("NOT_AUTHORIZED", "The caller may not do this."),
     404: ("RESOURCE_NOT_FOUND", "The resource does not exist."),
+    409: ("RESOURCE_CONFLICT", "An earlier request is still in progress."),
     415: ("UNSUPPORTED_MEDIA_TYPE", "The request's content type is not supported."),
     422: ("UNPROCESSABLE_ENTITY", "The request failed business validation."),
     429: ("RATE_LIMIT_REACHED", "There have been too many requests."),
@@ -103,11 +107,12 @@ class Refused(Exception):
     @property
     def detail(self) -> str:
         """One sentence for the history."""
-        return f"{self._echo}: {self.description}" if self._echo else self.description
+        subject = self._echo or self.pointer
+        return f"{subject}: {self.description}" if subject else self.description
 
     @property
     def _echo(self) -> str | None:
-        return None if self.value is None else str(self.value)[:_LONGEST_ECHO]
+        return None if self.value is None else storable(self.value)[:_LONGEST_ECHO]
 
     @property
     def _class(self) -> tuple[str, str]:
@@ -138,7 +143,7 @@ class Refused(Exception):
             "information_link": f"{_DOCS}/payments/#errors",
             "debug_id": debug_id,
         }
-        if self.pointer and self.location == "body":
+        if self.pointer and self.location != "path":
             body["name"], body["message"] = "VALIDATION_ERROR", "The request is invalid."
             body["details"] = [{"field": _dotted(self.pointer), "issue": self.description}]
         return (400 if self.status == 422 else self.status), body
@@ -157,6 +162,11 @@ class MissingApi(Exception):
 
 def not_found(pointer: str | None = None, value: str | None = None) -> Refused:
     return Refused("INVALID_RESOURCE_ID", 404, pointer, value, location="path")
+
+
+def storable(value: object) -> str:
+    """The value as text, without the lone surrogates that JSON can carry and UTF-8 cannot."""
+    return str(value).encode(errors="replace").decode()
 
 
 def _dotted(pointer: str) -> str:

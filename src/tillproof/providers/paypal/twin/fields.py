@@ -2,15 +2,18 @@
 
 import json
 import re
+import sys
+import zlib
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NoReturn
 
 from tillproof.core.traffic import Request
-from tillproof.providers.paypal.twin.errors import Refused
+from tillproof.providers.paypal.twin.errors import Refused, storable
 from tillproof.providers.paypal.twin.state import Json
 
 _DEEPEST_BODY = 32
+_LARGEST_UNZIPPED_BODY = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -30,20 +33,22 @@ class Field:
         echo = None if isinstance(self.value, dict | list) else self.value
         raise Refused(issue, status, self.pointer or "/", echo, bad_amount=bad_amount)
 
-    def required(self) -> "Field":
+    @property
+    def filled(self) -> bool:
+        """Shops write an optional value that they lack as an empty string, too."""
+        return self.value not in (None, "")
+
+    def required(self, *, bad_amount: bool = False) -> "Field":
         if not self:
-            self.refuse("MISSING_REQUIRED_PARAMETER")
+            self.refuse("MISSING_REQUIRED_PARAMETER", bad_amount=bad_amount)
         return self
 
     def members(self, *, without: tuple[str, ...] = ()) -> Json:
-        if self and not isinstance(self.value, dict):
-            self.refuse("INVALID_PARAMETER_SYNTAX")
-        pairs = (self.value or {}).items()
-        return {name: value for name, value in pairs if value is not None and name not in without}
+        self._expect(dict)
+        return {name: value for name, value in (self.value or {}).items() if name not in without}
 
     def items(self, *, least: int = 0, most: int = 10_000) -> list["Field"]:
-        if self and not isinstance(self.value, list):
-            self.refuse("INVALID_PARAMETER_SYNTAX")
+        self._expect(list)
         values = self.value or []
         if not least <= len(values) <= most:
             self.refuse("INVALID_ARRAY_MAX_ITEMS" if values else "INVALID_ARRAY_MIN_ITEMS")
@@ -53,38 +58,56 @@ class Field:
         """The value as text. PayPal takes a number wherever it takes a string."""
         if isinstance(self.required().value, dict | list | bool):
             self.refuse("INVALID_PARAMETER_SYNTAX")
-        text = str(self.value)
+        text = storable(self.value)
         if not shortest <= len(text) <= longest:
             self.refuse("INVALID_STRING_LENGTH")
         if pattern and not re.fullmatch(pattern, text):
             self.refuse("INVALID_PARAMETER_SYNTAX")
         return text
 
-    def optional_text(self, longest: int, *, shortest: int = 1) -> str | None:
-        return self.text(longest, shortest=shortest) if self else None
+    def optional_text(self, longest: int) -> str | None:
+        return self.text(longest) if self.filled else None
 
     def one_of(self, *choices: str) -> str:
         if self.required().value not in choices:
             self.refuse("INVALID_PARAMETER_VALUE")
         return str(self.value)
 
-    def url(self) -> str | None:
-        return self.text(4000, pattern=r"[A-Za-z][A-Za-z0-9+.-]*://\S+") if self else None
+    def cut_text(self, longest: int) -> str | None:
+        """Optional text that PayPal shortens where it would refuse another."""
+        return self.text(sys.maxsize)[:longest] if self.filled else None
+
+    def url(self) -> str:
+        return self.text(4000, pattern=r"[A-Za-z][A-Za-z0-9+.-]*://\S*")
+
+    def _expect(self, kind: type) -> None:
+        if self and not isinstance(self.value, kind):
+            if not self.pointer:
+                raise Refused("MALFORMED_REQUEST_JSON", 400)
+            self.refuse("INVALID_PARAMETER_SYNTAX")
 
 
 def json_body(request: Request) -> Field:
     """The request's body. An empty one is an absent value."""
-    content_type = request.headers.get("content-type")
-    if content_type is None or (request.body and "json" not in content_type.lower()):
-        raise Refused(None, 415)
-    if not request.body.strip():
+    body = request.body
+    if not body.strip():
         return Field(None)
+    if "json" not in request.headers.get("content-type", "").lower():
+        raise Refused(None, 415)
     try:
-        value = json.loads(request.body, parse_float=Decimal, parse_constant=_reject)
+        if request.headers.get("content-encoding", "").lower() == "gzip":
+            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _LARGEST_UNZIPPED_BODY)
+        value = json.loads(
+            body, parse_float=Decimal, parse_constant=_reject, object_hook=_without_nulls
+        )
         _check_depth(value, _DEEPEST_BODY)
-    except (ValueError, ArithmeticError, RecursionError):
+    except (ValueError, ArithmeticError, RecursionError, zlib.error):
         raise Refused("MALFORMED_REQUEST_JSON", 400) from None
     return Field(value)
+
+
+def _without_nulls(members: Json) -> Json:
+    return {name: value for name, value in members.items() if value is not None}
 
 
 def _reject(constant: str) -> NoReturn:

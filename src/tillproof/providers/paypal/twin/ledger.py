@@ -71,9 +71,15 @@ class Ledger:
         if checkout.captures or self._expired(checkout):
             return False
         checkout.payer = self._payers.setdefault(email, Account(self._ids.upper(13), email))
-        checkout.approved = checkout.total
+        checkout.approved, checkout.approved_at = checkout.total, self._clock.now()
         checkout.refusal = None
         return True
+
+    def amend(self, checkout: Checkout, intent: str, units: list[Unit]) -> None:
+        new_invoice = [u.invoice for u in units] != [u.invoice for u in checkout.units]
+        if new_invoice and checkout.refusal == "DUPLICATE_INVOICE_ID":
+            checkout.refusal = None
+        checkout.intent, checkout.units = intent, units
 
     def capture(self, checkout: Checkout, outcome: Outcome | None = None) -> None:
         if checkout.captures:
@@ -82,10 +88,10 @@ class Ledger:
             raise Refused("ORDER_NOT_APPROVED")
         if outcome in REFUSAL_ISSUES:
             checkout.refusal = REFUSAL_ISSUES[outcome]
-        elif _exceeds(checkout.total, checkout.approved):
-            checkout.refusal = "PAYER_ACTION_REQUIRED"
         if checkout.refusal:
             raise Refused(checkout.refusal)
+        if checkout.api is Api.ORDERS_V2 and _exceeds(checkout.total, checkout.approved):
+            raise Refused("PAYER_ACTION_REQUIRED")
         invoices = {(unit.payee, unit.invoice) for unit in checkout.units if unit.invoice}
         if invoices & self._used_invoices:
             raise Refused("DUPLICATE_INVOICE_ID")
@@ -142,7 +148,9 @@ class Ledger:
         return planted
 
     def _expired(self, checkout: Checkout) -> bool:
-        return not checkout.captures and self._clock.now() > checkout.created + UNFINISHED_LIFETIME
+        # Assumed: approval restarts the clock, which is the reading that refuses less.
+        since = checkout.approved_at or checkout.created
+        return not checkout.captures and self._clock.now() > since + UNFINISHED_LIFETIME
 
 
 def as_payment(checkout: Checkout) -> Payment:

@@ -38,7 +38,8 @@ class Tokens:
         self.issued: dict[str, _Token] = {}
 
     def grant(self, request: Request) -> Json:
-        form = parse_qs(request.body.decode(errors="replace"))
+        query = request.target.partition("?")[2]
+        form = parse_qs(query) | parse_qs(request.body.decode(errors="replace").strip())
         in_form = form.get("client_id", [""])[0], form.get("client_secret", [""])[0]
         client_id = self._check_client(_basic_credentials(request) or in_form)
         grant_type = form.get("grant_type", [""])[0]
@@ -46,6 +47,8 @@ class Tokens:
             raise MissingApi("Log in with PayPal")
         if grant_type != "client_credentials":
             raise OAuthRefused(400, "unsupported_grant_type", "The grant type is not supported.")
+        if "id_token" in form.get("response_type", []):
+            raise MissingApi("the Vault API")
         now = self._clock.now()
         token = self._by_client.get(client_id)
         # Asking again gives the same token, with the time that it has left.
@@ -66,10 +69,10 @@ class Tokens:
         if credentials := _basic_credentials(request):
             self._check_client(credentials)
             return
-        scheme, _, value = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not value.strip():
+        scheme, value = _authorization(request)
+        if scheme != "bearer" or not value:
             raise Refused(None, 401)
-        if token := self.issued.get(value.strip()):
+        if token := self.issued.get(value):
             valid = token.expires > self._clock.now()
         else:
             valid = self._earlier_tokens and value.startswith(_TOKEN_PREFIX)
@@ -82,9 +85,14 @@ class Tokens:
         return credentials[0]
 
 
+def _authorization(request: Request) -> tuple[str, str]:
+    scheme, _, value = request.headers.get("authorization", "").partition(" ")
+    return scheme.lower(), value.strip()
+
+
 def _basic_credentials(request: Request) -> tuple[str, str] | None:
-    scheme, _, encoded = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() != "basic":
+    scheme, encoded = _authorization(request)
+    if scheme != "basic":
         return None
     try:
         client_id, _, secret = base64.b64decode(encoded).decode().partition(":")

@@ -16,11 +16,13 @@ COUNTRY = "US"
 
 def read_payee(payee: Field, email_key: str) -> Account:
     """Whoever the shop names is taken to exist. With no name, the caller is paid."""
-    email = payee[email_key].optional_text(254, shortest=0)
-    merchant_id = payee["merchant_id"].optional_text(127, shortest=0)
+    email = payee[email_key].optional_text(254)
+    merchant_id = payee["merchant_id"].optional_text(127)
     if email and "@" not in email:
         payee[email_key].refuse("PAYEE_ACCOUNT_INVALID", 422)
-    if (email or MERCHANT.email, merchant_id or MERCHANT.id) == (MERCHANT.email, MERCHANT.id):
+    if merchant_id == MERCHANT.id:
         return MERCHANT
-    derived_id = sha256(str(email).encode(errors="replace")).hexdigest()[:13].upper()
+    if not merchant_id and (email or MERCHANT.email).strip().lower() == MERCHANT.email:
+        return MERCHANT
+    derived_id = sha256(str(email).encode()).hexdigest()[:13].upper()
     return Account(merchant_id or derived_id, email or "payee@business.example.com")

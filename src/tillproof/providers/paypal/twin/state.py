@@ -69,6 +69,7 @@ class Unit:
     amount: Money
     payee: Account
     invoice: str | None
+    custom: str | None
     details: Json
     """The other fields that the shop sent, to be echoed."""
     breakdown: Json = field(default_factory=dict)
@@ -91,8 +92,9 @@ class Checkout:
     details: Json = field(default_factory=dict)
     payer: Account | None = None
     approved: Money | None = None
+    approved_at: datetime | None = None
     refusal: str | None = None
-    """The issue that every capture gets until the buyer approves again."""
+    """The issue of an ordered outcome, which every capture gets until its cause is gone."""
     planted: Forgery | None = None
 
     @property

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
 from random import Random
 from urllib.parse import urlencode
 
@@ -15,7 +16,7 @@ from tillproof.core.traffic import Answer, Purpose, Request, Response
 from tillproof.providers.base import WayBack
 from tillproof.providers.paypal.codes import Api
 from tillproof.providers.paypal.hosts import SANDBOX_API_HOST
-from tillproof.providers.paypal.operations import find_endpoint, missing_api
+from tillproof.providers.paypal.operations import find_endpoint, missing_api, plain_path
 from tillproof.providers.paypal.twin import orders_v2, payments_v1, payments_v2
 from tillproof.providers.paypal.twin.calls import ApiCall, Replays, Reply
 from tillproof.providers.paypal.twin.errors import MissingApi, OAuthRefused, Refused, not_found
@@ -24,7 +25,10 @@ from tillproof.providers.paypal.twin.oauth import Tokens
 from tillproof.providers.paypal.twin.state import MERCHANT, Checkout, Json
 
 _HANDLERS = {**orders_v2.HANDLERS, **payments_v1.HANDLERS, **payments_v2.HANDLERS}
-_APPROVAL_LINK = re.compile(r"paypal\.com/[^\s\"'<>]*?[?&]token=((?:EC-)?[0-9A-Z]{17})")
+# The link may stand in HTML or JSON, with its slashes and ampersands escaped.
+_APPROVAL_LINK = re.compile(
+    r"paypal\.com\\?/[^\s\"'<>]{0,500}?(?:[?&;]|\\u0026)token=((?:EC-)?[0-9A-Z]{17})"
+)
 _GATEWAY_STATUSES = (502, 504)
 _UNAPPROVED_PAYER_ID = "TWNNOBODY0000"
 
@@ -76,7 +80,8 @@ class PayPalTwin:
             try:
                 reply = self._dispatch(request, outcome)
             except Refused as refusal:
-                return _refusal(request, refusal, debug_id)
+                answer = _refusal(request, refusal, debug_id)
+                return replace(answer, payment=self.purpose(request).payment)
             except OAuthRefused as refusal:
                 body = {"error": refusal.error, "error_description": refusal.description}
                 response = _response(refusal.status, body, debug_id)
@@ -146,7 +151,7 @@ class PayPalTwin:
 
 
 def _refusal(request: Request, refusal: Refused, debug_id: str) -> Answer:
-    flat = request.path.startswith("/v1/")
+    flat = plain_path(request).startswith("/v1/")
     status, body = refusal.as_v1(debug_id) if flat else refusal.as_v2(debug_id)
     return Answer(
         _response(status, body, debug_id),

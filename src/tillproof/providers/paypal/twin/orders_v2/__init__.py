@@ -16,12 +16,14 @@ _RETENTION = Retention(timedelta(hours=6), longest=108)
 def create(call: ApiCall) -> Reply:
     def open_order() -> Checkout:
         body = json_body(call.request)
-        intent, units = requests.read_purchase(body)
         _check_wallet_only(body)
+        intent, units = requests.read_purchase(body)
         wallet = body["payment_source"]["paypal"]
         contexts = (wallet["experience_context"], body["application_context"])
+        if body["processing_instruction"].value == "ORDER_COMPLETE_ON_PAYMENT_APPROVAL":
+            raise MissingApi("capture on approval")
         return_url, cancel_url = (
-            contexts[0][name].url() or contexts[1][name].url()
+            next((context[name].url() for context in contexts if context[name].filled), None)
             for name in ("return_url", "cancel_url")
         )
         details = {
@@ -49,11 +51,14 @@ def patch(call: ApiCall) -> Reply:
     if order.captures:
         raise Refused("ORDER_ALREADY_COMPLETED")
     document = patched(responses.patchable(order), operations)
-    order.intent, order.units = requests.read_purchase(Field(document))
+    call.ledger.amend(order, *requests.read_purchase(Field(document)))
     return Reply(204, None, order)
 
 
 def capture(call: ApiCall) -> Reply:
+    # PayPal wants the header here even when there is no body.
+    if "content-type" not in call.request.headers:
+        raise Refused(None, 415)
     body = json_body(call.request)
     order = _find(call, "order_id")
     _check_wallet_only(body)
@@ -69,8 +74,7 @@ def capture(call: ApiCall) -> Reply:
             raise
 
     _, replayed = call.replays.once(call.request, _RETENTION, take_money)
-    render = responses.full if call.wants_everything else responses.captured
-    return Reply(200 if replayed else 201, render(call, order), order)
+    return Reply(200 if replayed else 201, responses.captured(call, order), order)
 
 
 def _find(call: ApiCall, field: str | None = None) -> Checkout:
@@ -83,8 +87,11 @@ def _find(call: ApiCall, field: str | None = None) -> Checkout:
 def _check_wallet_only(body: Field) -> None:
     for source in body["payment_source"].members(without=("paypal",)):
         raise MissingApi(f"the payment source {source[:40]!r}")
-    if body["payment_source"]["paypal"]["vault_id"]:
+    wallet = body["payment_source"]["paypal"]
+    if wallet["vault_id"].filled or wallet["attributes"]["vault"]["store_in_vault"].filled:
         raise MissingApi("the Vault API")
+    if wallet["billing_agreement_id"].filled:
+        raise MissingApi("billing agreements")
 
 
 HANDLERS: dict[str, Handler] = {

@@ -3,54 +3,85 @@
 import re
 from copy import deepcopy
 
-from jsonpath import JSONPatch, JSONPatchError
+from jsonpath import JSONPatch, JSONPatchError, JSONPointerError
 
 from tillproof.providers.paypal.twin.fields import Field
+from tillproof.providers.paypal.twin.orders_v2.requests import ECHOED_OBJECTS
 from tillproof.providers.paypal.twin.state import Json
 
-_UNIT_PATH = re.compile(r"/purchase_units/@reference_id=='(?P<reference>[^']*)'(?P<rest>/.*)?")
+# The bound on depth keeps one patch after another from nesting an order without end.
+_BELOW = r"(/([a-z][a-z0-9_]*|[0-9]{1,5}|-)){0,6}"
+_UNIT_PATH = re.compile(
+    r"/purchase_units/(@reference_id=='(?P<reference>.*)'|(?P<index>[0-9]))(?P<rest>/.*)?"
+)
 _PATCHABLE_IN_UNIT = re.compile(
     r"|/(amount|items|invoice_id|custom_id|description|soft_descriptor|shipping"
-    r"|payment_instruction|supplementary_data)(/.+)?|/payee/email(_address)?"
+    rf"|payment_instruction|supplementary_data){_BELOW}|/payee/email(_address)?"
 )
-_PATCHABLE_IN_ORDER = ("/intent", "/payer", "/application_context/client_configuration")
+_PATCHABLE_IN_ORDER = re.compile(r"/intent|/purchase_units(/-)?")
+_NOT_KEPT = re.compile(rf"/(payer|application_context/client_configuration){_BELOW}")
 
 
 def patched(order: Json, operations: Field) -> Json:
     """A changed copy, so that a refused operation leaves the order as it was."""
     document = deepcopy(order)
-    for operation in operations.required().items(least=1):
+    for operation in operations.required().items():
         verb = operation["op"].one_of("add", "replace", "remove")
-        path = _plain_path(document, operation["path"])
-        patch = JSONPatch()
-        if verb == "remove":
-            patch.remove(path)
-        else:
-            value = deepcopy(operation["value"].required().value)
-            # Adding over a member replaces it, and PayPal lets "replace" name an absent one.
-            in_array = path.rpartition("/")[2].isdigit()
-            (patch.replace if verb == "replace" and in_array else patch.add)(path, value)
-        try:
-            patch.apply(document)
-        except JSONPatchError:
-            operation["path"].refuse("INVALID_PATCH_OPERATION", 422)
+        path, value = operation["path"], operation["value"]
+        if not path.filled:
+            path.refuse("PATCH_PATH_REQUIRED", 422)
+        if verb != "remove" and not value:
+            value.refuse("PATCH_VALUE_REQUIRED", 422)
+        text = path.text(1000)
+        if _PATCHABLE_IN_ORDER.fullmatch(text):
+            _apply(document, verb, text, operation)
+        elif not _NOT_KEPT.fullmatch(text):
+            _patch_unit(Field(document)["purchase_units"], verb, operation)
     return document
 
 
-def _plain_path(document: Json, field: Field) -> str:
-    path = field.text(1000)
-    if path in _PATCHABLE_IN_ORDER:
-        return path
-    if not path.startswith("/") or "\\" in path:
-        field.refuse("INVALID_JSON_POINTER_FORMAT", 422)
-    match = _UNIT_PATH.fullmatch(path)
+def _patch_unit(units: Field, verb: str, operation: Field) -> None:
+    path = operation["path"]
+    text = path.text(1000)
+    if not text.startswith("/"):
+        path.refuse("INVALID_JSON_POINTER_FORMAT", 422)
+    match = _UNIT_PATH.fullmatch(text)
     if not match or not _PATCHABLE_IN_UNIT.fullmatch(rest := match["rest"] or ""):
-        field.refuse("NOT_PATCHABLE", 422)
-    for index, unit in enumerate(document["purchase_units"]):
-        if isinstance(unit, dict) and unit.get("reference_id", "default") == match["reference"]:
-            if rest.startswith("/payee"):
-                unit["payee"], rest = {}, "/payee/email_address"
-            elif rest.startswith("/shipping/"):
-                unit.setdefault("shipping", {})
-            return f"/purchase_units/{index}{rest}"
-    field.refuse("REFERENCE_ID_NOT_FOUND", 422)
+        path.refuse("NOT_PATCHABLE", 422)
+    references = [unit["reference_id"].optional_text(256) or "default" for unit in units.items()]
+    reference = match["reference"]
+    if match["index"] and int(match["index"]) < len(references):
+        reference = references[int(match["index"])]
+    if reference not in references:
+        if rest or verb != "add":
+            path.refuse("REFERENCE_ID_NOT_FOUND", 422)
+        units.required().value.append({"reference_id": reference, **operation["value"].members()})
+        return
+    index = references.index(reference)
+    unit = units.value[index]
+    if not rest:
+        whole = {"reference_id": reference, **operation["value"].members()}
+        units.value[index : index + 1] = [] if verb == "remove" else [whole]
+    elif rest.startswith("/payee"):
+        # The old merchant id would outrank the new address.
+        unit["payee"] = {} if verb == "remove" else {"email_address": operation["value"].value}
+    else:
+        parent, _, below = rest[1:].partition("/")
+        if below and parent in ECHOED_OBJECTS:
+            unit.setdefault(parent, {})
+        _apply(unit, verb, rest, operation)
+
+
+def _apply(target: Json, verb: str, pointer: str, operation: Field) -> None:
+    patch, value = JSONPatch(), operation["value"].value
+    if verb == "remove":
+        patch.remove(pointer)
+    elif verb == "replace" and pointer.rpartition("/")[2].isdigit():
+        patch.replace(pointer, value)
+    else:
+        # Assumed: "add" and "replace" both set a member, whether or not it is there.
+        patch.add(pointer, value)
+    try:
+        patch.apply(target)
+    except (JSONPatchError, JSONPointerError):
+        operation["path"].refuse("INVALID_PATCH_OPERATION")

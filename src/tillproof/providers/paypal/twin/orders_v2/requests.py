@@ -1,4 +1,4 @@
-"""Checks the purchase in an order's body: first its schema, then its arithmetic."""
+"""Checks the purchase in an order's body: its schema and its arithmetic."""
 
 from decimal import Decimal
 
@@ -9,6 +9,8 @@ from tillproof.providers.paypal.twin.payments_v2.formats import money_json, read
 from tillproof.providers.paypal.twin.people import read_payee
 from tillproof.providers.paypal.twin.state import Json, Unit
 
+ECHOED_OBJECTS = ("shipping", "payment_instruction", "supplementary_data")
+_QUANTITY = r"[1-9][0-9]{0,9}"
 _ADDED = ("item_total", "tax_total", "shipping", "handling", "insurance")
 _SUBTRACTED = ("shipping_discount", "discount")
 _SHOWN_DESCRIPTION = 127
@@ -21,7 +23,7 @@ def read_purchase(body: Field) -> tuple[str, list[Unit]]:
         body["intent"].refuse("UNSUPPORTED_INTENT", 422)
     units: list[Unit] = []
     for field in fields:
-        if len(fields) > 1 and not field["reference_id"]:
+        if len(fields) > 1 and not field["reference_id"].filled:
             field["reference_id"].refuse("REFERENCE_ID_REQUIRED", 422)
         reference = field["reference_id"].optional_text(256) or "default"
         if any(unit.details["reference_id"] == reference for unit in units):
@@ -29,24 +31,24 @@ def read_purchase(body: Field) -> tuple[str, list[Unit]]:
         named = Field(field.value, f"/purchase_units/@reference_id=='{reference}'")
         units.append(_read_unit(named, reference))
         if units[-1].amount.currency != units[0].amount.currency:
-            named["amount"]["currency_code"].refuse("MULTI_CURRENCY_ORDER", 422)
+            named["amount"]["currency_code"].refuse("MULTI_CURRENCY_ORDER", 422, bad_amount=True)
     return intent, units
 
 
 def _read_unit(field: Field, reference: str) -> Unit:
     amount = read_money(field["amount"], "positive")
-    description = field["description"].optional_text(3000, shortest=0)
+    description = field["description"].optional_text(3000)
     details = {
         "reference_id": reference,
         "description": description and description[:_SHOWN_DESCRIPTION],
-        "custom_id": field["custom_id"].optional_text(255, shortest=0),
-        "soft_descriptor": field["soft_descriptor"].optional_text(1000, shortest=0),
-        "shipping": field["shipping"].members(),
+        "soft_descriptor": field["soft_descriptor"].optional_text(1000),
+        **{name: field[name].members() for name in ECHOED_OBJECTS},
     }
     return Unit(
         amount=amount,
         payee=read_payee(field["payee"], "email_address"),
-        invoice=field["invoice_id"].optional_text(127, shortest=0) or None,
+        invoice=field["invoice_id"].optional_text(127),
+        custom=field["custom_id"].optional_text(255),
         details={name: value for name, value in details.items() if value},
         breakdown=_read_breakdown(field, amount),
     )
@@ -66,9 +68,9 @@ def _read_breakdown(unit: Field, amount: Money) -> Json:
     parts = {name: part(breakdown[name]) for name in (*_ADDED, *_SUBTRACTED) if breakdown[name]}
     items, sums = [], dict[str, Decimal]()
     for item in unit["items"].items():
-        quantity = read_quantity(item["quantity"])
+        quantity = read_quantity(item["quantity"], _QUANTITY)
         echo = {**item.members(), "name": item["name"].text(127), "quantity": str(quantity)}
-        item["sku"].optional_text(127, shortest=0)
+        item["sku"].optional_text(127)
         item["unit_amount"].required()
         for name, total in (("unit_amount", "item_total"), ("tax", "tax_total")):
             if item[name]:

@@ -1,5 +1,8 @@
 """An order as Orders v2 shows it."""
 
+from copy import deepcopy
+from decimal import Decimal
+
 from tillproof.providers.paypal.twin import people
 from tillproof.providers.paypal.twin.calls import ApiCall, timestamp
 from tillproof.providers.paypal.twin.payments_v2.formats import (
@@ -20,6 +23,7 @@ _SHIPPING = {
         "country_code": people.COUNTRY,
     },
 }
+_ZERO_ONCE_CAPTURED = ("handling", "insurance", "shipping_discount")
 
 
 def minimal(call: ApiCall, order: Checkout) -> Json:
@@ -39,8 +43,14 @@ def minimal(call: ApiCall, order: Checkout) -> Json:
 
 
 def captured(call: ApiCall, order: Checkout) -> Json:
-    """The minimal answer to a capture: it keeps the captures, and drops the unit's own amount."""
-    units = [_shown_unit(call, order, unit) for unit in order.units]
+    """The answer to a capture. Even its minimal form keeps the captures."""
+    body = full(call, order)
+    units = body["purchase_units"]
+    # A replayed capture shows no sign of later refunds.
+    for unit, capture in zip(units, order.captures, strict=True):
+        unit["payments"] = {"captures": [{**capture_json(call, capture), "status": capture.status}]}
+    if call.wants_everything:
+        return body
     kept = ("reference_id", "shipping", "payments")
     trimmed = [{name: unit[name] for name in kept if name in unit} for unit in units]
     return {**minimal(call, order), "purchase_units": trimmed}
@@ -59,8 +69,7 @@ def full(call: ApiCall, order: Checkout) -> Json:
 
 
 def patchable(order: Checkout) -> Json:
-    units = [_unit(unit) for unit in order.units]
-    return {"intent": order.intent, "payer": {}, "application_context": {}, "purchase_units": units}
+    return {"intent": order.intent, "purchase_units": [_unit(order, unit) for unit in order.units]}
 
 
 def approval_link(call: ApiCall, order: Checkout, rel: str) -> Json:
@@ -92,7 +101,7 @@ def _links(call: ApiCall, order: Checkout) -> list[Json]:
     return links
 
 
-def _unit(unit: Unit) -> Json:
+def _unit(order: Checkout, unit: Unit) -> Json:
     body = {
         **unit.details,
         "amount": money_json(unit.amount),
@@ -104,14 +113,20 @@ def _unit(unit: Unit) -> Json:
         body["items"] = unit.breakdown["items"]
     if unit.invoice:
         body["invoice_id"] = unit.invoice
+    if unit.custom:
+        body["custom_id"] = unit.custom
+    if order.payer and not order.details.get("no_shipping"):
+        sent = {name: value for name, value in body.get("shipping", {}).items() if value}
+        body["shipping"] = deepcopy(_SHIPPING) | sent
     return body
 
 
 def _shown_unit(call: ApiCall, order: Checkout, unit: Unit) -> Json:
-    body = _unit(unit)
-    if order.payer and not order.details.get("no_shipping"):
-        body["shipping"] = {**_SHIPPING, **body.get("shipping", {})}
+    body = _unit(order, unit)
     if unit.capture:
+        if parts := body["amount"].get("breakdown"):
+            zero = money_json(unit.amount.with_amount(Decimal(0)))
+            body["amount"]["breakdown"] = dict.fromkeys(_ZERO_ONCE_CAPTURED, zero) | parts
         body["payments"] = {"captures": [capture_json(call, unit.capture)]}
         if unit.capture.refunds:
             body["payments"]["refunds"] = [refund_json(call, r) for r in unit.capture.refunds]

@@ -5,11 +5,12 @@ from datetime import timedelta
 from tillproof.providers.paypal.codes import Api
 from tillproof.providers.paypal.twin.calls import ApiCall, Handler, Reply, Retention
 from tillproof.providers.paypal.twin.errors import MissingApi, Refused, not_found
-from tillproof.providers.paypal.twin.fields import json_body
+from tillproof.providers.paypal.twin.fields import Field, json_body
 from tillproof.providers.paypal.twin.payments_v1 import requests, responses
 from tillproof.providers.paypal.twin.state import Capture, Checkout, Refund
 
 _RETENTION = Retention(timedelta(days=30), longest=78)
+_OTHER_METHODS = ("pay_upon_invoice", "carrier", "alternate_payment", "bank")
 
 
 def create(call: ApiCall) -> Reply:
@@ -18,19 +19,17 @@ def create(call: ApiCall) -> Reply:
         intent = body["intent"].text(20).lower()
         if intent not in ("sale", "authorize", "order"):
             body["intent"].refuse("INVALID_PARAMETER_VALUE")
-        method = body["payer"].required()["payment_method"]
-        if method.text(40).lower() == "credit_card":
-            raise MissingApi("card payments")
-        if method.value not in ("paypal", "PAYPAL", "PayPal"):
-            method.refuse("INVALID_PARAMETER_VALUE")
-        transactions = body["transactions"].required().items(least=1, most=1)
+        _check_wallet_only(body["payer"].required())
+        transactions = body["transactions"].required().items(least=1)
+        if len(transactions) > 1:
+            raise MissingApi("v1 payments with several transactions")
         unit = requests.read_transaction(transactions[0])
         urls = body["redirect_urls"].required()
-        return_url, cancel_url = (
-            urls[name].required().url() for name in ("return_url", "cancel_url")
-        )
+        return_url, cancel_url = urls["return_url"].url(), urls["cancel_url"].url()
+        note = body["note_to_payer"].cut_text(165)
         payment = call.ledger.open(Api.PAYMENTS_V1, intent, [unit])
         payment.return_url, payment.cancel_url = return_url, cancel_url
+        payment.details = {"note_to_payer": note} if note else {}
         return payment
 
     payment, replayed = call.replays.once(call.request, _RETENTION, open_payment)
@@ -56,7 +55,8 @@ def execute(call: ApiCall) -> Reply:
                 raise Refused("INVALID_PAYER_ID")
             # Execute may carry the final amount, as when shipping is chosen after approval.
             for transaction in body["transactions"].items(most=1):
-                payment.units = [requests.with_final_amount(before[0], transaction)]
+                if transaction["amount"]:
+                    payment.units = [requests.with_final_amount(before[0], transaction)]
         try:
             call.ledger.capture(payment, call.outcome)
         except Refused:
@@ -78,7 +78,8 @@ def refund_sale(call: ApiCall) -> Reply:
 
     def give_back() -> Refund:
         amount = requests.read_money(body["amount"]) if body["amount"] else None
-        return call.ledger.refund(sale, amount, {})
+        invoice = body["invoice_number"].optional_text(127)
+        return call.ledger.refund(sale, amount, {"invoice_id": invoice} if invoice else {})
 
     refund, replayed = call.replays.once(call.request, _RETENTION, give_back)
     return Reply(200 if replayed else 201, responses.refund_json(call, refund), sale.checkout)
@@ -92,6 +93,18 @@ def get_refund(call: ApiCall) -> Reply:
     # Once made, a v1 refund reads back as a negative amount.
     body["amount"]["total"] = f"-{body['amount']['total']}"
     return Reply(200, body, refund.capture.checkout)
+
+
+def _check_wallet_only(payer: Field) -> None:
+    method = payer["payment_method"].text(40).lower()
+    if method == "credit_card":
+        raise MissingApi("card payments")
+    if method in _OTHER_METHODS:
+        raise MissingApi(f"the payment method {method!r}")
+    if method != "paypal":
+        payer["payment_method"].refuse("INVALID_PARAMETER_VALUE")
+    if payer["funding_instruments"].items():
+        raise MissingApi("billing agreements")
 
 
 def _find_payment(call: ApiCall) -> Checkout:

@@ -1,10 +1,12 @@
 """Checks a v1 transaction: its schema and its arithmetic."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
 from tillproof.core.money import Money
 from tillproof.providers.paypal.twin.amounts import (
+    Sign,
     read_amount,
     read_currency,
     read_quantity,
@@ -14,49 +16,63 @@ from tillproof.providers.paypal.twin.fields import Field
 from tillproof.providers.paypal.twin.people import read_payee
 from tillproof.providers.paypal.twin.state import Json, Unit
 
-_PARTS = ("subtotal", "tax", "shipping", "handling_fee", "insurance", "gift_wrap")
-_DISCOUNT = "shipping_discount"
+_ADDED = ("tax", "shipping", "handling_fee", "insurance", "gift_wrap")
+_SUBTRACTED = ("shipping_discount", "discount")
+_QUANTITY = r"[0-9]{1,10}"
+_GROUPED = re.compile(r"-?[0-9]{1,3}(,[0-9]{3})+(\.[0-9]+)?")
 
 
 def read_money(field: Field) -> Money:
-    return read_amount(field.required()["total"], read_currency(field["currency"]), "positive")
+    field.required(bad_amount=True)
+    return _read_amount(field["total"], read_currency(field["currency"]), "positive")
 
 
 def read_transaction(field: Field) -> Unit:
     amount = read_money(field["amount"])
-    parts = _read_parts(field["amount"], amount)
-    subtotal = Decimal(parts["subtotal"]) if "subtotal" in parts else amount.amount
-    field["custom"].optional_text(256, shortest=0)
-    details = field.members(without=("amount", "payee", "item_list", "invoice_number"))
+    parts, subtotal = _read_parts(field["amount"], amount)
+    details = field.members(without=("amount", "payee", "item_list", "invoice_number", "custom"))
     if address := field["item_list"]["shipping_address"].members():
         details["item_list"] = {"shipping_address": address}
     return Unit(
         amount=amount,
         payee=read_payee(field["payee"], "email"),
-        invoice=field["invoice_number"].optional_text(127, shortest=0) or None,
+        invoice=field["invoice_number"].optional_text(127),
+        custom=field["custom"].optional_text(256),
         details=details,
-        breakdown={"parts": parts, "items": _read_items(field, amount.with_amount(subtotal))},
+        breakdown={"details": parts, "items": _read_items(field, subtotal)},
     )
 
 
 def with_final_amount(unit: Unit, transaction: Field) -> Unit:
     amount = read_money(transaction["amount"])
-    parts = _read_parts(transaction["amount"], amount)
-    return replace(unit, amount=amount, breakdown={**unit.breakdown, "parts": parts})
+    if amount.currency != unit.amount.currency:
+        transaction["amount"]["currency"].refuse("MULTI_CURRENCY_ORDER", bad_amount=True)
+    parts, _ = _read_parts(transaction["amount"], amount)
+    return replace(unit, amount=amount, breakdown={**unit.breakdown, "details": parts})
 
 
-def _read_parts(field: Field, amount: Money) -> Json:
+def _read_amount(field: Field, currency: str, sign: Sign) -> Money:
+    """Unlike v2, this API takes commas between thousands."""
+    if isinstance(field.value, str) and _GROUPED.fullmatch(field.value):
+        field = replace(field, value=field.value.replace(",", ""))
+    return read_amount(field, currency, sign)
+
+
+def _read_parts(field: Field, amount: Money) -> tuple[Json, Money]:
+    """The amount's details, and what they leave for the items."""
     details = field["details"]
     parts = {
-        name: read_amount(details[name], amount.currency, "any")
-        for name in (*_PARTS, _DISCOUNT)
-        if details[name]
+        name: _read_amount(details[name], amount.currency, "any")
+        for name in ("subtotal", *_ADDED, *_SUBTRACTED)
+        if details[name].filled
     }
-    # Shops write the discount with either sign.
-    net = sum(-abs(p.amount) if name == _DISCOUNT else p.amount for name, p in parts.items())
-    if parts and net != amount.amount:
+    added = sum(part.amount for name, part in parts.items() if name in _ADDED)
+    # Shops write a discount with either sign.
+    subtracted = sum(abs(part.amount) for name, part in parts.items() if name in _SUBTRACTED)
+    left = amount.with_amount(amount.amount - added + subtracted)
+    if left.amount < 0 or parts.get("subtotal", left) != left:
         field["total"].refuse("AMOUNT_MISMATCH", bad_amount=True)
-    return {name: written(part) for name, part in parts.items()}
+    return {name: written(part) for name, part in parts.items()}, left
 
 
 def _read_items(transaction: Field, subtotal: Money) -> list[Json]:
@@ -65,11 +81,13 @@ def _read_items(transaction: Field, subtotal: Money) -> list[Json]:
         if read_currency(item["currency"]) != subtotal.currency:
             item["currency"].refuse("MULTI_CURRENCY_ORDER", bad_amount=True)
         # A negative price is how v1 shops send a discount.
-        price = read_amount(item["price"], subtotal.currency, "any")
-        quantity = read_quantity(item["quantity"])
-        item["name"].optional_text(127, shortest=0)
+        price = _read_amount(item["price"], subtotal.currency, "any")
+        quantity = read_quantity(item["quantity"], _QUANTITY)
         total += price.amount * quantity
-        items.append({**item.members(), "price": written(price), "quantity": quantity})
+        echo = {**item.members(), "price": written(price), "quantity": quantity}
+        if name := item["name"].cut_text(127):
+            echo["name"] = name
+        items.append(echo)
     if items and total != subtotal.amount:
         transaction["item_list"].refuse("ITEM_TOTAL_MISMATCH", bad_amount=True)
     return items

@@ -1,5 +1,7 @@
 """Payments, sales and refunds as Payments v1 shows them."""
 
+from decimal import Decimal
+
 from tillproof.core.money import Money
 from tillproof.providers.paypal.twin import people
 from tillproof.providers.paypal.twin.amounts import fee_on, written
@@ -21,6 +23,7 @@ _ADDRESS = {
     "postal_code": people.POSTCODE,
     "country_code": people.COUNTRY,
 }
+_PROTECTION = "ITEM_NOT_RECEIVED_ELIGIBLE,UNAUTHORIZED_PAYMENT_ELIGIBLE"
 
 
 def payment_json(call: ApiCall, payment: Checkout) -> Json:
@@ -32,10 +35,12 @@ def payment_json(call: ApiCall, payment: Checkout) -> Json:
         "state": "approved" if payment.captures else "created",
         "payer": {"payment_method": "paypal"},
         "transactions": [_transaction(call, payment, unit) for unit in payment.units],
+        **payment.details,
         "create_time": timestamp(payment.created),
         "links": [call.link("self", "GET", path)],
     }
     if payment.payer:
+        sent_address = payment.units[0].details.get("item_list", {}).get("shipping_address")
         body["cart"] = payment.token.removeprefix("EC-")
         body["payer"]["status"] = "VERIFIED"
         body["payer"]["payer_info"] = {
@@ -43,7 +48,7 @@ def payment_json(call: ApiCall, payment: Checkout) -> Json:
             "first_name": people.GIVEN_NAME,
             "last_name": people.SURNAME,
             "payer_id": payment.payer.id,
-            "shipping_address": _ADDRESS,
+            "shipping_address": sent_address or _ADDRESS,
             "country_code": people.COUNTRY,
         }
     if payment.captures:
@@ -75,20 +80,24 @@ def sale_json(call: ApiCall, sale: Capture) -> Json:
         ],
     }
     if completed:
-        fee = fee_on(sale.amount)
-        body["transaction_fee"] = {"value": written(fee), "currency": fee.currency}
+        body["protection_eligibility_type"] = _PROTECTION
+        body["transaction_fee"] = _value(fee_on(sale.amount))
     if sale.status is CaptureStatus.PENDING:
         body["reason_code"] = "PAYMENT_REVIEW"
-    references = {"invoice_number": sale.unit.invoice, "custom": sale.unit.details.get("custom")}
-    return body | {name: value for name, value in references.items() if value}
+    return body | _references(sale.unit)
 
 
 def refund_json(call: ApiCall, refund: Refund) -> Json:
     sale = refund.capture
+    invoice = refund.details.get("invoice_id", sale.unit.invoice)
     return {
         "id": refund.id,
         "state": "completed",
         "amount": _money(refund.amount),
+        "refund_from_received_amount": _value(refund.amount),
+        "refund_from_transaction_fee": _value(refund.amount.with_amount(Decimal(0))),
+        "total_refunded_amount": _value(refund.running_total),
+        **({"invoice_number": invoice} if invoice else {}),
         "sale_id": sale.id,
         "parent_payment": sale.checkout.id,
         "create_time": timestamp(refund.created),
@@ -105,8 +114,17 @@ def _money(money: Money) -> Json:
     return {"total": written(money), "currency": money.currency}
 
 
+def _value(money: Money) -> Json:
+    return {"value": written(money), "currency": money.currency}
+
+
+def _references(unit: Unit) -> Json:
+    references = {"invoice_number": unit.invoice, "custom": unit.custom}
+    return {name: value for name, value in references.items() if value}
+
+
 def _amount(unit: Unit) -> Json:
-    parts = unit.breakdown.get("parts")
+    parts = unit.breakdown.get("details")
     return _money(unit.amount) | ({"details": parts} if parts else {})
 
 
@@ -120,8 +138,7 @@ def _transaction(call: ApiCall, payment: Checkout, unit: Unit) -> Json:
         item_list.setdefault("shipping_address", _ADDRESS)
     if item_list:
         body["item_list"] = item_list
-    if unit.invoice:
-        body["invoice_number"] = unit.invoice
+    body |= _references(unit)
     if sale := unit.capture:
         refunds = [{"refund": refund_json(call, refund)} for refund in sale.refunds]
         body["related_resources"] = [{"sale": sale_json(call, sale)}, *refunds]

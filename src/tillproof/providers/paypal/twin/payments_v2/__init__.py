@@ -32,8 +32,10 @@ def refund_capture(call: ApiCall) -> Reply:
 
     def give_back() -> Refund:
         amount = read_money(body["amount"], "positive") if body["amount"] else None
-        limits = {"invoice_id": 127, "custom_id": 127, "note_to_payer": 255}
-        details = {name: body[name].text(most) for name, most in limits.items() if body[name]}
+        limits = {"invoice_id": 127, "custom_id": 255, "note_to_payer": 255}
+        details = {
+            name: body[name].text(most) for name, most in limits.items() if body[name].filled
+        }
         return call.ledger.refund(capture, amount, details)
 
     refund, replayed = call.replays.once(call.request, _RETENTION, give_back)

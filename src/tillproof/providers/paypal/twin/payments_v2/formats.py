@@ -20,7 +20,8 @@ _PACIFIC = timezone(timedelta(hours=-7))
 
 
 def read_money(field: Field, sign: Sign) -> Money:
-    return read_amount(field.required()["value"], read_currency(field["currency_code"]), sign)
+    field.required(bad_amount=True)
+    return read_amount(field["value"], read_currency(field["currency_code"]), sign)
 
 
 def money_json(money: Money) -> Json:
@@ -85,5 +86,5 @@ def _less_fee(gross: Money, fee: Money) -> Json:
 
 def _references(capture: Capture) -> Json:
     unit = capture.unit
-    references = {"invoice_id": unit.invoice, "custom_id": unit.details.get("custom_id")}
+    references = {"invoice_id": unit.invoice, "custom_id": unit.custom}
     return {name: value for name, value in references.items() if value}
