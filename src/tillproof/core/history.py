@@ -130,6 +130,8 @@ class Outage(Record):
     kind: Literal["outage"] = "outage"
     how: Literal["crashed", "hung", "killed", "restarted"]
     detail: str = ""
+    output: str = ""
+    """The last lines that the shop printed."""
 
 
 class DeadEnd(Record):
@@ -188,3 +190,11 @@ class History(Record):
     def owners(self) -> dict[str, str]:
         """For each payment, the buyer whose checkout first led to it."""
         return {step.handed: step.actor for step in reversed(self.all(Step)) if step.handed}
+
+    @property
+    def exchanges(self) -> list[Exchange]:
+        return [exchange for step in self.all(Step) for exchange in step.exchanges]
+
+    @property
+    def timed_out(self) -> bool:
+        return any(exchange.problem == "timeout" for exchange in self.exchanges)

@@ -103,12 +103,12 @@ class Run(Record):
 
     def exit_code(self, *, strict: bool = False, fail_on_skip: bool = False) -> ExitCode:
         warned = any(result.warnings for result in self.having(Verdict.PASS))
-        if self.having(Verdict.FAIL) or (strict and warned):
+        # A scenario that no line of the shop file could enable is not the user's to answer for.
+        skipped = any(result.enable for result in self.having(Verdict.SKIPPED))
+        if self.having(Verdict.FAIL) or (strict and warned) or (fail_on_skip and skipped):
             return ExitCode.SHOP_AT_FAULT
         if self.problem:
             return self.problem.exit_code
         if self.having(Verdict.INCONCLUSIVE):
-            return ExitCode.COULD_NOT_TELL
-        if fail_on_skip and any(result.enable for result in self.having(Verdict.SKIPPED)):
             return ExitCode.COULD_NOT_TELL
         return ExitCode.OK

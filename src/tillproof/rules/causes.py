@@ -1,0 +1,133 @@
+"""The kinds of bug behind violations, each with the way to mend it."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from tillproof.core.history import History, Order, Payment
+from tillproof.core.money import Money
+from tillproof.core.results import Violation
+
+
+class Cause(Enum):
+    TAKEN_ON_TRUST = (
+        "An order is paid on the browser's word",
+        "Mark an order paid only after your own server has captured the payment and {provider} "
+        "has answered that the capture is complete.",
+    )
+    ERROR_AS_SUCCESS = (
+        "A failed capture counts as paid",
+        "Treat every answer other than a completed capture as not paid. If the answer is lost, "
+        "read the payment from {provider} before you decide.",
+    )
+    CAPTURE_STATUS_UNCHECKED = (
+        "A pending or declined capture counts as paid",
+        "A successful call is not a payment. Check the status of the capture or sale inside the "
+        "answer: only a completed one is money. Hold a pending one, and let the buyer retry a "
+        "declined one.",
+    )
+    FOREIGN_PAYMENT = (
+        "Another order's payment is accepted",
+        "Store the payment's id with the order when you create it, and on return look the order "
+        "up by that id. Never capture an id that you did not create.",
+    )
+    PAYMENT_REUSED = (
+        "One payment pays for several orders",
+        "Tie each payment to one order with a unique constraint, and treat an 'already captured' "
+        "answer as news about that order alone.",
+    )
+    STALE_TOTAL = (
+        "The order and its payment drift apart when the basket changes",
+        "Freeze the items and the total with the payment that you create. When the basket "
+        "changes, update both or replace both. Before you capture, check that the payment's "
+        "amount and currency are the order's.",
+    )
+    AMOUNT_UNCHECKED = (
+        "The captured amount and currency are not checked",
+        "Compare the capture's amount and currency with the order's. If they differ, flag the "
+        "order for review or refund the payment.",
+    )
+    ROUNDING = (
+        "The order and its payment are rounded differently",
+        "Compute the total once, in decimals or whole minor units, round to the nearest, and "
+        "use that one figure for both the order and the payment.",
+    )
+    WRONG_PRICE = (
+        "The total is not the price of the goods",
+        "Price the basket on the server from your own catalogue, and refuse a quantity below "
+        "one on every route that changes it.",
+    )
+    LOST_ANSWER = (
+        "A capture whose answer is lost is taken for a failure",
+        "An error or a time-out does not mean that no money moved. Record the attempt before the "
+        "call, repeat it under the same request id, and read the payment from {provider} before "
+        "you let the buyer pay again.",
+    )
+    MONEY_DROPPED = (
+        "Money is captured and then left without an order",
+        "Make your checks before you capture. Whatever is captured must end on a paid order, be "
+        "refunded, or be flagged for review (list that status under orders.review).",
+    )
+    PAID_UNDONE = (
+        "A paid order is set back to unpaid",
+        "Let a paid order stay paid: when the buyer returns again, show it and change nothing.",
+    )
+    CHARGED_TWICE = (
+        "One order can be charged twice",
+        "Before you capture, check under a lock or in one conditional update that the order has "
+        "no other capture, finished or under way.",
+    )
+    FULFILLED_TWICE = (
+        "One order is fulfilled more than once",
+        "Move the order to paid in one conditional update, and fulfil it only in the request "
+        "whose update changed a row.",
+    )
+    CRASH = (
+        "The shop goes down",
+        "Handle every failure of a call to {provider}, also one with no answer or no body, so "
+        "that one buyer's trouble cannot stop the process.",
+    )
+    HANG = (
+        "The shop stops answering",
+        "Release locks and connections on every path out of a call to {provider}, and give "
+        "that call a time-out.",
+    )
+    AMOUNT_REFUSED = (
+        "The shop sends amounts that {provider} refuses",
+        "Compute in decimals or whole minor units, and send a plain string with the currency's "
+        "number of decimals: no grouping, and a breakdown that adds up.",
+    )
+    NO_WAY_BACK = (
+        "The buyer is not sent back when {provider} asks for them",
+        "When {provider} answers that the buyer must act, redirect to the link in that answer, "
+        "or hand the link to your page.",
+    )
+    STUCK = (
+        "The buyer cannot try again",
+        "After a failed attempt, let checkout make a new payment, under a new request id, or "
+        "send the buyer back to the open one.",
+    )
+
+    def violates(
+        self,
+        rule: str,
+        history: History,
+        message: str,
+        at_stake: Money,
+        *,
+        orders: Iterable[Order] = (),
+        payments: Iterable[Payment] = (),
+        mendable: bool = False,
+    ) -> Violation:
+        bug, remedy = (text.format(provider=history.provider) for text in self.value)
+        return Violation(
+            rule=rule,
+            message=message,
+            amount=at_stake.rounded(),
+            currency=at_stake.currency,
+            cause=self.name.lower().replace("_", "-"),
+            bug=bug,
+            remedy=remedy,
+            orders=tuple(order.id for order in orders),
+            payments=tuple(payment.id for payment in payments),
+            mendable=mendable,
+        )

@@ -1,0 +1,95 @@
+"""A paid order and its payment agree, with each other and with the price of the goods."""
+
+from tillproof.core.faults import Outcome
+from tillproof.core.history import Call, History, Order, Payment, PaymentStatus, Snapshot, Step
+from tillproof.core.money import minor_unit
+from tillproof.core.pricing import Basket, describe_basket
+from tillproof.core.results import Violation
+from tillproof.rules.causes import Cause
+from tillproof.rules.matching import match
+
+_ROUNDING_UNITS = 5
+
+
+def exact(history: History) -> list[Violation]:
+    violations = []
+    for order, payment in match(history.end, history.owners).paid:
+        agreed = order.total.agrees_with(payment.amount) or order.total.agrees_with(payment.kept)
+        violation = (_off_price if agreed else _disagreement)(history, order, payment)
+        if violation:
+            violations.append(violation)
+    return violations
+
+
+def _disagreement(history: History, order: Order, payment: Payment) -> Violation:
+    same_currency = order.total.currency == payment.amount.currency
+    gap = abs(order.total.amount - payment.amount.amount)
+    outcomes = {call.fault.outcome for call in history.all(Call) if call.fault}
+    if outcomes & {Outcome.WRONG_AMOUNT, Outcome.WRONG_CURRENCY} or not same_currency:
+        cause = Cause.AMOUNT_UNCHECKED
+    elif history.owners.get(payment.id) != order.buyer:
+        cause = Cause.FOREIGN_PAYMENT
+    elif gap <= _ROUNDING_UNITS * minor_unit(order.total.currency):
+        cause = Cause.ROUNDING
+    elif len(history.owners) > 1 or len(_baskets_paid_for(history, payment)) > 1:
+        cause = Cause.STALE_TOTAL
+    else:
+        cause = Cause.AMOUNT_UNCHECKED
+    return cause.violates(
+        "exact",
+        history,
+        f"The buyer paid {payment.amount}, "
+        f"and the shop marked an order of {order.total} {order.status}.",
+        order.total.with_amount(gap) if same_currency else order.total,
+        orders=[order],
+        payments=[payment],
+    )
+
+
+def _off_price(history: History, order: Order, payment: Payment) -> Violation | None:
+    pricing, paid = history.pricing, payment.amount
+    baskets = _baskets_paid_for(history, payment)
+    # Listed prices say nothing about a sale in another currency.
+    if not baskets or paid.currency != pricing.currency:
+        return None
+    if any(pricing.allows(basket, paid.amount) for basket in baskets):
+        return None
+
+    gap, due, basket = min(
+        (abs(total - paid.amount), total, basket)
+        for basket in baskets
+        for total in pricing.totals(basket) or {pricing.least(basket)}
+    )
+    handed = [step for step in history.all(Step) if step.handed and step.action == "checkout"]
+    if gap <= _ROUNDING_UNITS * minor_unit(paid.currency):
+        cause = Cause.ROUNDING
+    else:
+        cause = Cause.STALE_TOTAL if len(handed) > 1 else Cause.WRONG_PRICE
+    return cause.violates(
+        "exact",
+        history,
+        f"The buyer paid {paid} for {describe_basket(basket)}, which "
+        f"{'comes to' if pricing.totals(basket) else 'is listed at'} {pricing.money(due)}, "
+        f"and the shop marked the order {order.status}.",
+        pricing.money(gap),
+        orders=[order],
+        payments=[payment],
+    )
+
+
+def _baskets_paid_for(history: History, payment: Payment) -> list[Basket]:
+    """Every basket that its buyer held from the last checkout that led to it until it settled."""
+    owner = history.owners.get(payment.id)
+    baskets: set[Basket] = set()
+    for event in history.events:
+        if isinstance(event, Step) and event.actor == owner:
+            if event.handed == payment.id and event.action == "checkout":
+                baskets = set(event.baskets)
+            elif baskets:
+                baskets.update(event.baskets)
+        elif isinstance(event, Snapshot) and any(
+            seen.id == payment.id and seen.status is PaymentStatus.SETTLED
+            for seen in event.payments
+        ):
+            break
+    return sorted(basket for basket in baskets if basket)

@@ -1,0 +1,54 @@
+"""From a history to one of the four verdicts."""
+
+from collections.abc import Callable
+
+from tillproof.core.history import Call, Doubt, History, Lack
+from tillproof.core.results import Judgement, Verdict, Violation
+from tillproof.rules.accounted import accounted
+from tillproof.rules.backed import backed
+from tillproof.rules.exact import exact
+from tillproof.rules.once import once
+from tillproof.rules.payable import payable
+from tillproof.rules.untidy import warnings
+
+# In the order in which a receipt tells them: the first violation is its headline.
+RULES: dict[str, Callable[[History], list[Violation]]] = {
+    "backed": backed,
+    "exact": exact,
+    "once": once,
+    "accounted": accounted,
+    "payable": payable,
+}
+
+
+def judge(history: History) -> Judgement:
+    doubts = history.all(Doubt)
+    if reason := missing_api(history) or next((d.reason for d in doubts if d.voids_findings), ""):
+        return Judgement(verdict=Verdict.INCONCLUSIVE, reason=reason)
+
+    violations = [violation for rule in RULES.values() for violation in rule(history)]
+    # A scenario that was cut short never gave the shop its time to mend things.
+    unfinished = history.undelivered_webhook or bool(doubts)
+    if certain := tuple(v for v in violations if not (v.mendable and unfinished)):
+        return Judgement(verdict=Verdict.FAIL, violations=certain)
+    if doubts:
+        return Judgement(verdict=Verdict.INCONCLUSIVE, reason=doubts[0].reason)
+    if violations:
+        reason = (
+            f"{violations[-1].message} The shop declares a webhook that may mend this, "
+            "and tillproof does not deliver webhooks."
+        )
+        return Judgement(verdict=Verdict.INCONCLUSIVE, reason=reason)
+    if lacks := history.all(Lack):
+        return Judgement(verdict=Verdict.SKIPPED, reason=lacks[0].reason, enable=lacks[0].enable)
+    return Judgement(verdict=Verdict.PASS, warnings=tuple(warnings(history)))
+
+
+def missing_api(history: History) -> str | None:
+    call = next((call for call in history.all(Call) if call.missing_api), None)
+    if call is None:
+        return None
+    return (
+        f"The shop uses {call.missing_api} ({call.method} {call.path}), "
+        f"which the {history.provider} twin lacks."
+    )
