@@ -1,0 +1,1 @@
+"""What stands between a shop and its provider: the TLS front, the faults and the isolation."""
