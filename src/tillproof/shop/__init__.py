@@ -1,0 +1,1 @@
+"""The shop under proof: its file, its processes, its actions and its record of orders."""

@@ -1,0 +1,166 @@
+"""Performs the steps of an action as one visitor."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from urllib.parse import urlencode
+
+from tillproof.core.history import Exchange
+from tillproof.shop.commands import Commands
+from tillproof.shop.extraction import extract
+from tillproof.shop.file.schema import Step
+from tillproof.shop.file.source import Key
+from tillproof.shop.session import Outgoing, Page, Session
+from tillproof.shop.templates import MissingValueError, Values, fill, fill_json, fill_url
+
+_EXCERPT_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Setback:
+    """Why an action stopped before its end."""
+
+    key: Key
+    message: str
+    status: int | None = None
+
+
+@dataclass
+class Performance:
+    pages: list[Page] = field(default_factory=list)
+    saved: dict[str, object] = field(default_factory=dict)
+    setback: Setback | None = None
+
+    @property
+    def exchanges(self) -> tuple[Exchange, ...]:
+        return tuple(exchange for page in self.pages for exchange in page.exchanges)
+
+    @property
+    def unanswered(self) -> bool:
+        return any(exchange.problem for exchange in self.exchanges)
+
+    @property
+    def timed_out(self) -> bool:
+        return any(exchange.problem == "timeout" for exchange in self.exchanges)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    session: Session
+    commands: Commands
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Sent with every request, from the moment that their placeholders have values."""
+
+    def perform(
+        self,
+        key: Key,
+        steps: Sequence[Step],
+        values: Callable[[], Values],
+        lines: Sequence[Values] = (),
+    ) -> Performance:
+        """Stops at the first step that the shop refuses, as a person would have to."""
+        done = Performance()
+        for index, step in enumerate(steps):
+            place = (*key, index)
+            try:
+                done.setback = self._take(place, step, {**values(), **done.saved}, lines, done)
+            except MissingValueError as missing:
+                done.setback = Setback(place, f"{missing}.")
+            if done.setback:
+                break
+        return done
+
+    def open(self, key: Key, url: str, values: Values) -> Performance:
+        """Follows an address that the provider sent the visitor to."""
+        site = self.session.site
+        # A shop that knows only its public name is still the one that is running here.
+        own = site.own(url) or site.rehome(url)
+        page = self.session.visit(Outgoing("GET", own, self._standing_headers(values)))
+        return Performance([page], setback=self._refusal(key, page, ()))
+
+    def _take(
+        self, key: Key, step: Step, values: Values, lines: Sequence[Values], done: Performance
+    ) -> Setback | None:
+        if step.run is not None:
+            timeout_s = self.commands.file.spec.seed.timeout_s
+            page = Page(text=self.commands.run(key, step.run, timeout_s, values))
+        else:
+            page = self.session.visit(self._request(key, step, values, lines))
+            done.pages.append(page)
+            if refusal := self._refusal(key, page, step.expect):
+                return refusal
+        for name, expression in step.save.items():
+            value = extract(expression, page)
+            if value is None:
+                message = f"{expression!r} finds nothing in the answer{self._excerpt(page)}"
+                return Setback((*key, "save", name), message)
+            done.saved[name] = value
+        self.commands.redact.add_named(done.saved)
+        return None
+
+    def _request(self, key: Key, step: Step, values: Values, lines: Sequence[Values]) -> Outgoing:
+        method, address = step.request
+        url = self.session.site.resolve(fill_url(address, values))
+        if url is None:
+            raise MissingValueError("This address is not the shop's, and is never called")
+        if step.query:
+            query = {fill(name, values): fill(value, values) for name, value in step.query.items()}
+            url += ("&" if "?" in url else "?") + urlencode(query)
+        headers, body = {}, None
+        if step.form is not None:
+            pairs = ((name, value) for name, several in step.form.items() for value in several)
+            body = urlencode([(fill(name, values), fill(value, values)) for name, value in pairs])
+            headers = {"content-type": "application/x-www-form-urlencoded"}
+        elif step.body is not None:
+            body = to_json(fill_json(step.body, values, lines))
+            headers = {"content-type": "application/json", "accept": "application/json, */*"}
+        headers |= self._standing_headers(values) | self._filled(step.headers, values)
+        return Outgoing(method, url, headers, None if body is None else body.encode())
+
+    def _standing_headers(self, values: Values) -> dict[str, str]:
+        ready: dict[str, str] = {}
+        for name, template in self.headers.items():
+            try:
+                ready |= self._filled({name: template}, values)
+            except MissingValueError:
+                continue
+        return ready
+
+    def _filled(self, headers: Mapping[str, str], values: Values) -> dict[str, str]:
+        filled = {name.lower(): fill(value, values).strip() for name, value in headers.items()}
+        for name, value in filled.items():
+            if re.search(r"[\r\n\0]", value) or not re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name):
+                raise MissingValueError(f"The header {name!r} holds a character that none may")
+        self.commands.redact.add_named(filled)
+        return filled
+
+    def _refusal(self, key: Key, page: Page, expected: Sequence[int]) -> Setback | None:
+        first, last = page.exchanges[0], page.exchanges[-1]
+        asked = f"{first.method} {self.commands.redact(first.path)}"
+        if first.status is None:
+            timeout_s = self.session.site.timeout_s
+            late = f" within {timeout_s:g} s" if first.problem == "timeout" else ""
+            return Setback(key, f"{asked} got no answer{late}.")
+        fine = {first.status, last.status} & set(expected) if expected else first.status < 400
+        if fine:
+            return None
+        return Setback(key, f"{asked} answered {first.status}{self._excerpt(page)}", first.status)
+
+    def _excerpt(self, page: Page) -> str:
+        text = self.commands.redact(page.text[:20_000])
+        words = re.sub(r"(?is)<(head|script|style)\b.*?</\1>|<[^<>]*>", " ", text).split()
+        excerpt = " ".join(words)[:_EXCERPT_CHARACTERS]
+        return f": “{excerpt}”." if excerpt else "."
+
+
+def to_json(value: object) -> str:
+    """JSON in which a decimal is a number, digit for digit."""
+    if isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{json.dumps(k)}:{to_json(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(to_json, value)) + "]"
+    return json.dumps(value, default=str)

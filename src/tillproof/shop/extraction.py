@@ -1,0 +1,92 @@
+"""The `save` expressions: taking a value out of one of the shop's answers."""
+
+import json
+import re
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from tillproof.core.errors import suggest
+
+if TYPE_CHECKING:
+    from tillproof.shop.session import Page
+
+_KINDS = ("json", "css", "header", "regex", "cookie")
+_CSS_ATTRIBUTE = re.compile(r"(?P<selector>.*?)(?:@(?P<attribute>[\w:-]+))?", re.S)
+
+
+def check_expression(expression: str) -> None:
+    """Raises ValueError(message, hint) for one that could never find anything."""
+    kind, colon, argument = expression.partition(":")
+    if kind not in _KINDS or not colon:
+        raise ValueError(
+            f"{expression!r} does not start with a kind of extraction.",
+            suggest(f"{kind}:", (f"{known}:" for known in _KINDS)),
+        )
+    try:
+        if kind == "json":
+            json_at(argument, {})
+        elif kind == "css":
+            _css(argument, "")
+        elif kind == "regex":
+            re.compile(argument)
+    except Exception as error:  # Each library has its own kind of syntax error.
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise ValueError(f"{expression!r} cannot be read: {reason}.", "Check its syntax.") from None
+
+
+def extract(expression: str, page: "Page") -> Any:
+    """The value, or None when the answer does not hold it."""
+    kind, _, argument = expression.partition(":")
+    if kind == "json":
+        try:
+            return json_at(argument, parse_json(page.text))
+        except ValueError:
+            return None
+    if kind == "css":
+        return _css(argument, page.text)
+    if kind == "header":
+        return next((hop[argument] for hop in page.headers if argument in hop), None)
+    if kind == "cookie":
+        return page.cookies.get(argument)
+    locations = (hop.get("location", "") for hop in page.headers)
+    for text in (page.text, *locations):
+        if match := re.search(argument, text):
+            return match[1] if match.re.groups else match[0]
+    return None
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text, parse_float=Decimal)
+    except (RecursionError, ArithmeticError) as error:
+        raise ValueError(str(error)) from None
+
+
+def json_at(path: str, document: Any) -> Any:
+    """Follows a JSONPath, or its short form `items.0.id`."""
+    import jsonpath
+
+    if not path.startswith("$"):
+        parts = (part for part in re.split(r"\.|\[(-?\d+)\]", path) if part)
+        if "[" in re.sub(r"\[-?\d+\]", "", path):
+            path = f"${'' if path.startswith('[') else '.'}{path}"
+        else:
+            keys = (p if re.fullmatch(r"-?\d+", p) else json.dumps(p) for p in parts)
+            path = "$" + "".join(f"[{key}]" for key in keys)
+    query = jsonpath.compile(path)
+    # The library would read a bare string as more JSON.
+    matches = query.findall(document) if isinstance(document, dict | list) else []
+    return document if path == "$" else next(iter(matches), None)
+
+
+def _css(argument: str, html: str) -> str | None:
+    from selectolax.lexbor import LexborHTMLParser
+
+    parts = _CSS_ATTRIBUTE.fullmatch(argument)
+    assert parts is not None
+    node = LexborHTMLParser(html).css_first(parts["selector"])
+    if node is None:
+        return None
+    if parts["attribute"]:
+        return node.attributes.get(parts["attribute"].lower())
+    return node.text().strip()

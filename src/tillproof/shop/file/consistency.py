@@ -1,0 +1,71 @@
+"""Mistakes that span several keys of a shop file."""
+
+import re
+from urllib.parse import urlsplit
+
+from tillproof.core.errors import suggest
+from tillproof.shop.file.shop_file import ShopFile
+from tillproof.shop.templates import fill, names_in
+
+_RESERVED = ("buyer", "product", "payment", "order", "env")
+_HOST_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?")
+
+
+def check_consistency(file: ShopFile) -> None:
+    _check_address(file)
+    _check_products(file)
+    _check_names(file)
+    sql = file.spec.orders.sql or ""
+    if inside := next((name for name in names_in(sql) if "." in name), None):
+        raise file.source.mistake(
+            ("orders", "sql"),
+            f"SQL takes parameters, not placeholders such as {{{inside}}}.",
+            "Write :email, with no quotes.",
+        )
+
+
+def _check_address(file: ShopFile) -> None:
+    url, key = file.spec.shop.url, ("shop", "url")
+    if file.attached and "port" in names_in(url):
+        raise file.source.mistake(
+            key,
+            "With no start command, tillproof attaches to a running shop and needs its address.",
+            'Add start = "...", or url = "http://localhost:3000" with the shop\'s own port.',
+        )
+    try:
+        address = urlsplit(fill(url, {"port": 1, **file.borrowed_values}))
+        usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        hint = 'Write it like "http://localhost:{port}".'
+        raise file.source.mistake(key, f"{url!r} is not a web address.", hint)
+
+
+def _check_products(file: ShopFile) -> None:
+    skus = [str(product.sku) for product in file.spec.products]
+    for index, sku in enumerate(skus):
+        if sku in skus[:index]:
+            key = ("products", index, "sku")
+            raise file.source.mistake(key, f"{sku!r} is listed twice.", "Keep one of the two.")
+    for index, basket in enumerate(file.spec.baskets):
+        for sku in basket.items.keys() - set(skus):
+            place = ("baskets", index, "items", sku)
+            raise file.source.mistake(place, "No product has this sku.", suggest(sku, skus))
+
+
+def _check_names(file: ShopFile) -> None:
+    spec = file.spec
+    for name in spec.services:
+        if name in _RESERVED or not re.fullmatch(r"[A-Za-z_][\w-]*", name):
+            hint = f"Use letters and digits, and none of {', '.join(_RESERVED)}."
+            raise file.source.mistake(("services", name), "A service cannot be named so.", hint)
+    for name, value in spec.shop.env.items():
+        if not name or "=" in name or "\0" in name + value:
+            hint = "Take out the = or the NUL character."
+            raise file.source.mistake(("shop", "env", name), "No variable can be so.", hint)
+    for key, hosts in (("allow", spec.hosts.allow), ("stub", spec.hosts.stub)):
+        for host in hosts:
+            if not _HOST_NAME.fullmatch(host):
+                hint = 'Write the bare name in lower case, like "api.example.com".'
+                raise file.source.mistake(("hosts", key), f"{host!r} is not a host name.", hint)

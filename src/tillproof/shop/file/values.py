@@ -1,0 +1,82 @@
+"""The kinds of value in a shop file, as leniently as they can be read without guessing.
+
+A validator raises ValueError(message, hint), with the offending key as a third argument where
+that is not the value's own.
+"""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from tillproof.core.errors import suggest
+from tillproof.shop.extraction import check_expression
+from tillproof.shop.templates import as_text
+
+_Item = TypeVar("_Item")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, table: Any) -> Any:
+        if isinstance(table, dict) and cls.model_config.get("extra") != "allow":
+            for key in table:
+                if key not in cls.key_names():
+                    raise ValueError("There is no such key.", suggest(key, cls.key_names()), key)
+        return table
+
+
+def _text(value: object) -> object:
+    return as_text(value) if isinstance(value, bool | int | Decimal) else value
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _amount(value: object) -> Decimal:
+    text = as_text(value).strip()
+    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,6})?", text):
+        raise ValueError(
+            f"{text!r} is not an amount.",
+            'Write digits with a point, and no sign, symbol or grouping, as in "1299.50".',
+        )
+    return Decimal(text)
+
+
+def _currency(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{3}", value.strip()):
+        raise ValueError(f"{value!r} is not a currency.", 'Write a three-letter code, like "EUR".')
+    return value.strip().upper()
+
+
+def _command(value: object) -> str | tuple[str, ...]:
+    if isinstance(value, str) and value.strip():
+        return value
+    if isinstance(value, list) and value and all(isinstance(_text(w), str) for w in value):
+        return tuple(map(as_text, value))
+    raise ValueError("This is not a command.", "Write a shell line, or a list of words.")
+
+
+def _expression(value: str) -> str:
+    check_expression(value)
+    return value
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Listed = Annotated[tuple[_Item, ...], BeforeValidator(_listed)]
+Amount = Annotated[Decimal, BeforeValidator(_amount)]
+Currency = Annotated[str, AfterValidator(_currency)]
+Command = Annotated[str | tuple[str, ...], BeforeValidator(_command)]
+Expression = Annotated[str, AfterValidator(_expression)]
+Seconds = Annotated[float, Field(ge=0, le=86400)]
+Timeout = Annotated[float, Field(gt=0, le=86400)]
+Port = Annotated[int, Field(ge=1, le=65535)]

@@ -1,0 +1,44 @@
+"""Reading the shop's own record of one buyer's orders: by SQL, MongoDB, HTTP or a command."""
+
+from tillproof.core.history import Order
+from tillproof.shop.actions import Visitor
+from tillproof.shop.merchant import Merchant
+from tillproof.shop.readers.rows import RowSource, to_orders
+from tillproof.shop.running import RunningShop
+from tillproof.shop.templates import Values
+
+
+class OrderReader:
+    def __init__(self, shop: RunningShop, merchant: Merchant) -> None:
+        self._file = shop.file
+        self._source = _open(shop, merchant)
+
+    def read(self, buyer: str, visitor: Visitor, values: Values) -> list[Order]:
+        return to_orders(self._source.rows(visitor, values), self._file, buyer)
+
+    def why_empty(self) -> str:
+        return self._source.why_empty()
+
+    def close(self) -> None:
+        self._source.close()
+
+
+def _open(shop: RunningShop, merchant: Merchant) -> RowSource:
+    # Each is imported only for the shop that needs it: drivers are slow to load, or optional.
+    match shop.file.spec.orders.reader:
+        case "sql":
+            from tillproof.shop.readers.sql import SqlRows
+
+            return SqlRows(shop)
+        case "mongo":
+            from tillproof.shop.readers.mongo import MongoRows
+
+            return MongoRows(shop)
+        case "http":
+            from tillproof.shop.readers.http import HttpRows
+
+            return HttpRows(shop, merchant)
+        case _:
+            from tillproof.shop.readers.command import CommandRows
+
+            return CommandRows(shop)

@@ -1,0 +1,65 @@
+"""Orders from MongoDB."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tillproof.core.errors import suggest
+from tillproof.shop.actions import Visitor, to_json
+from tillproof.shop.readers.rows import Row, RowSource, missing_driver, reader_error
+from tillproof.shop.running import RunningShop
+from tillproof.shop.templates import Values, fill, fill_json
+
+try:
+    import pymongo
+    from bson import json_util
+    from bson.errors import BSONError
+    from pymongo.errors import ConnectionFailure, PyMongoError
+except ImportError:
+    raise missing_driver("mongo") from None
+
+_DATABASE = ("orders", "database")
+_TIMEOUT_MS = 10_000
+_WRITING_STAGES = {"$out", "$merge"}
+
+
+class MongoRows(RowSource):
+    def __init__(self, shop: RunningShop) -> None:
+        self._file = shop.file
+        self._redact = shop.commands.redact
+        orders = shop.file.spec.orders
+        assert orders.mongo is not None
+        self._collection = orders.mongo.collection
+        self._pipeline = orders.mongo.pipeline or [{"$match": orders.mongo.filter}]
+        if any(_WRITING_STAGES & stage.keys() for stage in self._pipeline):
+            raise reader_error(self._file, "A reader may not write.", "Remove $out or $merge.")
+        try:
+            address = fill(orders.database or "", shop.values)
+            self._client = pymongo.MongoClient[Any](address, timeoutMS=_TIMEOUT_MS, connect=False)
+            self._database = self._client.get_default_database()
+        except (PyMongoError, ValueError):
+            hint = 'Write it like "mongodb://127.0.0.1:27017/shop", with the database\'s name.'
+            raise reader_error(self._file, "This is no MongoDB address.", hint, _DATABASE) from None
+
+    def rows(self, visitor: Visitor, values: Values) -> Sequence[Row]:
+        try:
+            # Through Extended JSON, a filter can say { "$oid" = "..." }.
+            pipeline = json_util.loads(to_json(fill_json(self._pipeline, values)))
+            return list(self._database[self._collection].aggregate(pipeline))
+        except ConnectionFailure as error:
+            message = f"The database cannot be reached: {self._reason(error)}."
+            raise reader_error(self._file, message, "Check its address.", _DATABASE) from None
+        except (PyMongoError, BSONError, ValueError, TypeError) as error:
+            message = f"The query failed: {self._reason(error)}."
+            raise reader_error(self._file, message, "Try it in mongosh.") from None
+
+    def why_empty(self) -> str:
+        names = self._database.list_collection_names()
+        if self._collection in names or not names:
+            return ""
+        return f"There is no collection {self._collection!r}. {suggest(self._collection, names)}"
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _reason(self, error: Exception) -> str:
+        return self._redact(str(error)).split(", ")[0].rstrip(".")

@@ -1,0 +1,43 @@
+"""The databases and other servers that a shop needs beside it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from tillproof.shop.commands import Commands
+from tillproof.shop.ports import is_open
+from tillproof.shop.processes import wait_until
+from tillproof.shop.templates import fill
+
+
+@contextmanager
+def running_service(shop_commands: Commands, name: str, port: int) -> Iterator[None]:
+    spec, key = shop_commands.file.spec, ("services", name)
+    service, timeout_s = spec.services[name], spec.shop.start_timeout_s
+    own = {variable: fill(value, shop_commands.values) for variable, value in service.env.items()}
+    commands = replace(shop_commands, env={**shop_commands.env, **own})
+    commands.redact.add_named(own)
+    for index, command in enumerate(service.prepare):
+        commands.run((*key, "prepare", index), command, spec.seed.timeout_s)
+    log_name = f"service-{name}"
+    process = commands.start((*key, "start"), service.start, log_name)
+
+    def output() -> str:
+        return commands.logs[log_name].tail(commands.redact)
+
+    def is_ready() -> bool:
+        code = process.exit_code
+        if code or (code == 0 and not process.members() and not is_open(port)):
+            process.stop()
+            raise commands.death((*key, "start"), code, output(), " before it was ready")
+        if service.ready is None:
+            return is_open(port)
+        return commands.attempt((*key, "ready"), service.ready, timeout_s)[0] == 0
+
+    try:
+        if not wait_until(is_ready, timeout_s):
+            hint = f"Have it listen on {{{name}.port}}, or give it a ready command that succeeds."
+            raise commands.failure(key, f"It was not ready within {timeout_s:g} s.", hint, output())
+        yield
+    finally:
+        process.stop()

@@ -1,0 +1,181 @@
+"""One visitor's browser, reduced to HTTP: cookies and redirects, and only ever to the shop."""
+
+import ssl
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+from urllib.parse import urljoin, urlsplit
+
+import httpx2
+
+from tillproof.core.history import Exchange
+from tillproof.core.hosts import is_local
+
+_MOST_REDIRECTS = 10
+_LARGEST_PAGE_BYTES = 16 * 1024 * 1024
+_LONGEST_PATH = 200
+_LONGEST_RETRY_AFTER_S = 65
+_RATE_LIMIT_WAITS = 2
+_BROWSER_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; tillproof)", "Accept": "*/*"}
+
+
+@dataclass(frozen=True)
+class Site:
+    url: str
+    timeout_s: float
+    pace_s: float = 0
+    other_ports: Collection[int] = ()
+    """Local ports that belong to the shop too."""
+
+    @cached_property
+    def transport(self) -> httpx2.HTTPTransport:
+        # A local shop's certificate is self-signed, and loading roots for it would be wasted.
+        unchecked = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        unchecked.check_hostname, unchecked.verify_mode = False, ssl.CERT_NONE
+        local = is_local(urlsplit(self.url).hostname or "")
+        # A kept connection would outlive a restart, and blocks a shop that has one thread.
+        limits = httpx2.Limits(max_keepalive_connections=0)
+        return httpx2.HTTPTransport(verify=unchecked if local else True, limits=limits)
+
+    def own(self, url: str) -> str | None:
+        """The address as the visitor calls it, or None when it is not the shop's."""
+        try:
+            home, address = urlsplit(self.url), urlsplit(url)
+            host, port = address.hostname or "", address.port
+        except ValueError:
+            return None
+        if address.scheme not in ("http", "https"):
+            return None
+        local = is_local(host) and is_local(home.hostname or "")
+        if (host == home.hostname or local) and port == home.port:
+            # localhost and 127.0.0.1 are one shop, and must be one cookie jar.
+            return self.rehome(url)
+        return url if is_local(host) and port in self.other_ports else None
+
+    def rehome(self, url: str) -> str:
+        """The same path and query, at the shop's own address."""
+        home = urlsplit(self.url)
+        return urlsplit(url)._replace(scheme=home.scheme, netloc=home.netloc, fragment="").geturl()
+
+    def resolve(self, address: str) -> str | None:
+        """The full form of an address from the shop file."""
+        if address.lower().startswith(("http://", "https://")):
+            return self.own(address)
+        base, path = self.url.rstrip("/"), f"/{address.lstrip('/')}"
+        prefix = urlsplit(base).path
+        # A link saved from a page already has the path under which the shop is mounted.
+        return base + (path.removeprefix(prefix) if path.startswith(f"{prefix}/") else path)
+
+
+@dataclass
+class Page:
+    """What came of one request and the redirects after it."""
+
+    exchanges: list[Exchange] = field(default_factory=list)
+    headers: list[Mapping[str, str]] = field(default_factory=list)
+    text: str = ""
+    url: str = ""
+    cookies: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def status(self) -> int | None:
+        """The shop's answer to the request itself, wherever it then sent the visitor."""
+        return self.exchanges[0].status
+
+    @property
+    def everything(self) -> str:
+        """The places that the visitor was sent to, and the page that they ended on."""
+        names = ("location", "refresh", "hx-redirect")
+        places = (hop.get(name) for hop in self.headers for name in names)
+        return "\n".join([*filter(None, places), self.text])
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    method: str
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None
+
+
+class Session:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self._client = httpx2.Client(
+            transport=site.transport, headers=_BROWSER_HEADERS, trust_env=False
+        )
+
+    def visit(self, request: Outgoing) -> Page:
+        page = Page()
+        for _ in range(_MOST_REDIRECTS):
+            status = self._patiently(request, page)
+            location = page.headers[-1].get("location") if status else None
+            if not (status and 300 <= status < 400 and location):
+                break
+            if (url := self.site.own(_joined(request.url, location))) is None:
+                break
+            if status in (307, 308):
+                request = Outgoing(request.method, url, request.headers, request.body)
+            else:
+                kept = {k: v for k, v in request.headers.items() if k.lower() != "content-type"}
+                request = Outgoing("GET", url, kept)
+        page.cookies = {cookie.name: cookie.value or "" for cookie in self._client.cookies.jar}
+        return page
+
+    def _patiently(self, request: Outgoing, page: Page) -> int | None:
+        """A shop that says how long to wait is waited for: a rate limit is no finding."""
+        for waits_left in range(_RATE_LIMIT_WAITS, -1, -1):
+            time.sleep(self.site.pace_s)
+            status, headers, text, problem = self._send(request)
+            wait = headers.get("retry-after", "")
+            limited = status == 429 and wait.isdecimal() and int(wait) <= _LONGEST_RETRY_AFTER_S
+            if not (limited and waits_left):
+                break
+            time.sleep(int(wait))
+        path = urlsplit(request.url).path[:_LONGEST_PATH]
+        exchange = Exchange(method=request.method, path=path, status=status, problem=problem)
+        page.exchanges.append(exchange)
+        page.headers.append(headers)
+        page.text, page.url = text, request.url
+        return status
+
+    def _send(
+        self, request: Outgoing
+    ) -> tuple[int | None, Mapping[str, str], str, Literal["timeout", "connection"] | None]:
+        headers = httpx2.Headers(encoding="utf-8")
+        if request.method != "GET":
+            origin = "{0.scheme}://{0.netloc}".format(urlsplit(self.site.url))
+            headers.update({"Origin": origin, "Referer": f"{origin}/"})
+        headers.update(httpx2.Headers(request.headers, encoding="utf-8"))
+        timeout_s = self.site.timeout_s
+        deadline, body = time.monotonic() + timeout_s, bytearray()
+        try:
+            with self._client.stream(
+                request.method,
+                request.url,
+                headers=headers,
+                content=request.body,
+                timeout=timeout_s,
+            ) as response:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > _LARGEST_PAGE_BYTES or time.monotonic() > deadline:
+                        break
+        except httpx2.TimeoutException:
+            return None, {}, "", "timeout"
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            return None, {}, "", "connection"
+        # Browsers treat localhost as secure, and shops rely on it.
+        for cookie in self._client.cookies.jar:
+            cookie.secure = False
+        text = body.decode(response.encoding or "utf-8", errors="replace")
+        return response.status_code, response.headers, text, None
+
+
+def _joined(base: str, location: str) -> str:
+    try:
+        return urljoin(base, location)
+    except ValueError:
+        return ""

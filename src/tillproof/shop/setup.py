@@ -1,0 +1,69 @@
+"""Set-up commands: run once, with the network, and remembered until they or their inputs change."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from tillproof.core.redaction import Redactor
+from tillproof.shop.commands import Commands, with_path
+from tillproof.shop.file import ShopFile
+from tillproof.shop.templates import fill
+
+
+def folder_name(file: ShopFile) -> str:
+    """The shop's name as a folder's."""
+    return re.sub(r"[^A-Za-z0-9_-]+", "-", file.spec.shop.name)[:40].strip("-") or "shop"
+
+
+def setup_values(file: ShopFile, cache: Path) -> dict[str, object]:
+    own = {"python": sys.executable, "folder": file.folder, "cache": cache}
+    return {**own, **file.borrowed_values}
+
+
+def prepare(file: ShopFile, home: Path, owner: str, announce: Callable[[str], None]) -> Path:
+    """Runs the set-up unless it is cached, and returns the folder that `{cache}` stands for."""
+    cache = home / "setup" / f"{folder_name(file)}-{_fingerprint(file)}"
+    setup = file.spec.setup
+    if setup is None:
+        return cache
+    done = cache / ".tillproof-complete"
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{cache}.lock"):
+        if done.exists():
+            return cache
+        # It is built where it will be used, since installed programs remember their paths.
+        shutil.rmtree(cache, ignore_errors=True)
+        cache.mkdir(exist_ok=True)
+        values = setup_values(file, cache)
+        redact = Redactor()
+        redact.add_named(os.environ)
+        # Installers need the user's proxies, mirrors and registry logins.
+        env = with_path(os.environ, file, values)
+        commands = Commands(file, owner, file.folder / fill(setup.cwd, values), env, values, redact)
+        for index, command in enumerate(setup.run):
+            announce(redact(command if isinstance(command, str) else " ".join(command)))
+            commands.run(("setup", "run", index), command, setup.timeout_s)
+        done.touch()
+    return cache
+
+
+def _fingerprint(file: ShopFile) -> str:
+    setup = file.spec.setup
+    digest = hashlib.sha256(repr((setup and (setup.run, setup.cwd), file.borrowed_values)).encode())
+    # A set-up that works in the cache alone serves every copy of the file.
+    if setup and not (setup.cwd.startswith("{cache}") and "{folder}" not in repr(setup.run)):
+        digest.update(os.fsencode(file.folder))
+    for index, name in enumerate(setup.inputs if setup else ()):
+        try:
+            digest.update((file.folder / name).read_bytes())
+        except OSError as error:
+            message = f"{name} cannot be read: {error.strerror}."
+            hint = "Name a file, relative to the shop file's folder."
+            raise file.source.mistake(("setup", "inputs", index), message, hint) from None
+    return digest.hexdigest()[:12]
