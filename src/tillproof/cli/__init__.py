@@ -1,0 +1,126 @@
+"""The command line. Each command imports what it needs only when it runs."""
+
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tillproof import __version__
+from tillproof.core.errors import TillproofError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Exit codes: 0 nothing wrong, 1 the shop is at fault, 2 bad input, 3 could not tell.",
+)
+
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ID", help="Run just this scenario. Takes * and may be repeated."),
+]
+JsonFile = Annotated[Path | None, typer.Option("--json", metavar="F", help="Write JSON to F.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"tillproof {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Shows whether a shop's checkout takes money correctly."""
+
+
+@app.command()
+def demo(only: Only = None, json_file: JsonFile = None) -> None:
+    """Prove the bundled shop, careless and careful."""
+    from tillproof.cli.demo import run_demo
+
+    _finish(lambda: run_demo(_patterns(only), json_file))
+
+
+@app.command()
+def prove(
+    path: Annotated[Path, typer.Argument(help="A shop file, or its folder.")] = Path(),
+    only: Only = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Picks among the awkward baskets.")] = 0,
+    isolate: Annotated[
+        bool | None,
+        typer.Option(
+            "--isolate/--no-isolate",
+            help="Insist on no route off this machine, or do without. Default: where possible.",
+        ),
+    ] = None,
+    json_file: JsonFile = None,
+    junit_file: Annotated[
+        Path | None, typer.Option("--junit", metavar="F", help="Write JUnit XML to F.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning.")] = False,
+    fail_on_skip: Annotated[
+        bool,
+        typer.Option("--fail-on-skip", help="Exit 1 on a skip that the shop file could prevent."),
+    ] = False,
+    allow_remote: Annotated[
+        bool, typer.Option("--allow-remote", help="Consent to a shop or database elsewhere.")
+    ] = False,
+    listen: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where an attached shop finds the twin.")
+    ] = "127.0.0.1",
+) -> None:
+    """Run the catalogue of scenarios against a shop."""
+    from tillproof.cli.prove import Reporting, run_prove
+    from tillproof.engine import Options
+
+    options = Options(_patterns(only), seed, isolate, allow_remote, listen)
+    reporting = Reporting(json_file, junit_file, strict, fail_on_skip)
+    _finish(lambda: run_prove(path, options, reporting))
+
+
+@app.command()
+def scenarios() -> None:
+    """List the scenarios of the catalogue."""
+    from tillproof.providers import default_provider
+    from tillproof.scenarios import catalogue
+
+    for scenario in catalogue():
+        typer.echo(f"{scenario.id:<32} {scenario.title_for(default_provider().name)}")
+
+
+def _patterns(only: list[str] | None) -> tuple[str, ...]:
+    return tuple(pattern.strip() for given in only or () for pattern in given.split(","))
+
+
+def _finish(command: Callable[[], int]) -> None:
+    from tillproof.cli.output import report_error
+
+    try:
+        code = command()
+    except TillproofError as error:
+        report_error(error)
+        code = error.exit_code
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. The shop and its services have been stopped.", err=True)
+        code = 128 + signal.SIGINT
+    raise typer.Exit(int(code))
+
+
+def main() -> None:
+    # These end a run as Ctrl-C does, so that it cleans up.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    app(prog_name="tillproof")

@@ -1,0 +1,71 @@
+"""`tillproof demo`."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+
+from tillproof.cli.output import check_writable, open_console, write_report
+from tillproof.cli.progress import Progress
+from tillproof.core.errors import ExitCode
+from tillproof.core.results import Run, Verdict
+from tillproof.demo import MODES, shop_file
+from tillproof.engine import Options, prove
+from tillproof.engine.events import Event, Notice, ScenarioStarted, Working
+from tillproof.report import json, terminal
+from tillproof.report.terminal import STYLES, label, say, text
+
+_RECEIPTS_SHOWN = ("capture-lost-504-once", "cart-shrunk-after-cancel")
+
+
+def run_demo(only: tuple[str, ...], json_file: Path | None) -> int:
+    check_writable(json_file, "--json")
+    console = open_console()
+    say(console, text("Proving one small shop twice: written carelessly, then carefully.", "bold"))
+    runs = {mode: _prove(mode, only, console) for mode in MODES}
+    if json_file:
+        write_report(json_file, json.dumps({m: json.as_document(r) for m, r in runs.items()}))
+    careless, careful = runs.values()
+    for run in runs.values():
+        if run.problem:
+            terminal.print_problem(open_console(errors=True), run.problem)
+            return run.problem.exit_code
+
+    _print_side_by_side(console, careless, careful)
+    terminal.print_bugs(console, careless)
+    for result in careless.having(Verdict.FAIL):
+        if only or result.scenario in _RECEIPTS_SHOWN:
+            terminal.print_receipt(console, result)
+    for result in careful.having(Verdict.FAIL):
+        terminal.print_receipt(console, result)
+    console.print()
+    for mode, run in runs.items():
+        say(console, text(f"{mode + ':':<10}", "bold"), terminal.tally(run))
+    say(
+        console,
+        text("Any receipt: tillproof demo --only ID. Your shop: tillproof prove PATH.", "dim"),
+    )
+    # A few scenarios on their own need not show the careless shop failing.
+    shown = careless.having(Verdict.FAIL) or only
+    return careful.exit_code() or (ExitCode.OK if shown else ExitCode.COULD_NOT_TELL)
+
+
+def _prove(mode: str, only: tuple[str, ...], console: Console) -> Run:
+    with Progress(console) as progress:
+
+        def show(event: Event) -> None:
+            if isinstance(event, ScenarioStarted):
+                progress(Working(f"{mode} {event.number}/{event.count} {event.scenario}"))
+            elif isinstance(event, Notice) and mode == MODES[0]:
+                progress(event)
+
+        return prove(shop_file(mode), Options(only, repeat=("tillproof", "demo")), show)
+
+
+def _print_side_by_side(console: Console, careless: Run, careful: Run) -> None:
+    table = Table("scenario", *MODES, box=None, padding=(0, 2), pad_edge=False)
+    for results in zip(careless.results, careful.results, strict=True):
+        verdicts = (text(result.verdict, STYLES[result.verdict]) for result in results)
+        table.add_row(text(label(max(results, key=lambda r: r.simulated))), *verdicts)
+    console.print()
+    console.print(table)

@@ -1,0 +1,45 @@
+"""`tillproof prove`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tillproof.cli.output import check_writable, open_console, write_report
+from tillproof.cli.progress import Progress
+from tillproof.core.results import Verdict
+from tillproof.engine import Options, load_shop, prove
+from tillproof.report import json, junit
+from tillproof.report.terminal import print_problem, print_receipt, print_summary, say, text
+
+
+@dataclass(frozen=True)
+class Reporting:
+    json_file: Path | None
+    junit_file: Path | None
+    strict: bool
+    fail_on_skip: bool
+
+
+def run_prove(path: Path, options: Options, reporting: Reporting) -> int:
+    file = load_shop(path)
+    check_writable(reporting.json_file, "--json", inputs=(file.path,))
+    taken = (file.path, *filter(None, [reporting.json_file]))
+    check_writable(reporting.junit_file, "--junit", inputs=taken)
+    console = open_console()
+    say(console, text(f"Proving {file.spec.shop.name}", "bold"))
+    with Progress(console) as progress:
+        run = prove(file, options, progress)
+
+    policy = {"strict": reporting.strict, "fail_on_skip": reporting.fail_on_skip}
+    try:
+        if reporting.json_file:
+            write_report(reporting.json_file, json.dumps(json.as_document(run)))
+        if reporting.junit_file:
+            write_report(reporting.junit_file, junit.dumps(run, **policy))
+    finally:
+        for result in run.having(Verdict.FAIL):
+            print_receipt(console, result)
+        if run.problem is None or any(result.history for result in run.results):
+            print_summary(console, run)
+        if run.problem:
+            print_problem(open_console(errors=True), run.problem)
+    return run.exit_code(**policy)

@@ -1,0 +1,60 @@
+"""What a buyer's cart may hold.
+
+Only the shop knows, and honest shops differ: some empty the cart at checkout, some lock it, some
+hold one product at a time. So every possibility is kept, and a price is wrong only if it is wrong
+for all of them.
+"""
+
+from collections.abc import Callable, Iterable
+
+from tillproof.core.pricing import Basket, basket_of
+
+_Quantities = dict[str, int]
+# No shop caps a line below this many.
+_LOWEST_CAP = 3
+_MOST_CAPS = 200
+
+
+class Cart:
+    def __init__(self) -> None:
+        self.wanted: _Quantities = {}
+        """What the buyer means to buy."""
+        self.locked = False
+        self._possible: set[Basket] = {()}
+
+    @property
+    def possible(self) -> tuple[Basket, ...]:
+        return tuple(sorted(self._possible))
+
+    def added(self, sku: str, quantity: int, *, refused: bool) -> None:
+        def outcomes(held: _Quantities) -> Iterable[_Quantities]:
+            for count in _readings(quantity):
+                yield {**held, sku: held.get(sku, 0) + count}
+                yield {**held, sku: count}
+                yield {sku: count}
+
+        self._apply(outcomes, refused=refused)
+
+    def changed(self, sku: str, quantity: int, *, refused: bool) -> None:
+        def outcomes(held: _Quantities) -> Iterable[_Quantities]:
+            # A line that is not there may be ignored.
+            yield from () if sku in held else [held]
+            yield from ({**held, sku: count} for count in _readings(quantity))
+
+        self._apply(outcomes, refused=refused or quantity < 0)
+
+    def may_be_emptied(self) -> None:
+        self._possible.add(())
+
+    def _apply(
+        self, outcomes: Callable[[_Quantities], Iterable[_Quantities]], *, refused: bool
+    ) -> None:
+        after = {basket_of(new) for held in self._possible for new in outcomes(dict(held))}
+        self._possible = after | self._possible if refused or self.locked else after
+
+
+def _readings(quantity: int) -> set[int]:
+    """The quantities that an honest shop may take this one for."""
+    if quantity < 0:
+        return {0, 1, -quantity}
+    return {quantity, *range(_LOWEST_CAP, min(quantity, _MOST_CAPS))}

@@ -1,0 +1,44 @@
+"""What the process that runs the scenarios is told, and what it reports at its end."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tillproof.core.results import Problem
+from tillproof.scenarios import Scenario
+from tillproof.shop.file import ShopFile
+
+
+@dataclass(frozen=True)
+class Options:
+    only: tuple[str, ...] = ()
+    seed: int = 0
+    isolate: bool | None = None
+    """True insists on isolation, False does without, and None takes it where it can be had."""
+    allow_remote: bool = False
+    listen: str = "127.0.0.1"
+    """Where the front listens for a shop that is attached."""
+    home: Path | None = None
+    """Default: TILLPROOF_HOME, or `.tillproof` in the current folder."""
+    repeat: tuple[str, ...] | None = None
+    """The start of the command that repeats a scenario, where it is not `tillproof prove`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    file: ShopFile
+    options: Options
+    scenarios: list[Scenario]
+    run_id: str
+    run_folder: Path
+    attach_folder: Path
+    cache: Path
+    scratch: Path
+    unisolated_because: str | None
+    bridged_ports: frozenset[int]
+
+
+@dataclass(frozen=True)
+class Ending:
+    isolated: bool = False
+    refused_hosts: tuple[str, ...] = ()
+    problem: Problem | None = None

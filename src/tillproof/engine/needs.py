@@ -1,0 +1,78 @@
+"""What a scenario needs from a shop and its file, and which line would supply it."""
+
+from tillproof.core.faults import Effect
+from tillproof.core.history import History, Lack, OtherHost
+from tillproof.engine.stage import Stage
+from tillproof.providers.base import Realism
+from tillproof.scenarios import Scenario
+from tillproof.shop.file import ShopFile
+
+_ACTION_LINES = {
+    "remove": '[actions] remove = [{ post = "...", form = { sku = "{product.sku}" } }]',
+    "change": '[actions] change = [{ post = "...", form = { quantity = "{quantity}", ... } }]',
+}
+
+
+def lack_before(scenario: Scenario, stage: Stage) -> Lack | None:
+    """What keeps the scenario from being played at all."""
+    file = stage.shop.file
+    if Realism.IMPOSSIBLE in _realisms(scenario, stage):
+        assert stage.habits is not None
+        api = f"{stage.provider.name}'s {stage.habits.sample.api}"
+        return Lack(reason=f"The shop uses {api}, which never gives this answer.")
+    stops_shop = any(move.do == "restart" for move in scenario.steps) or any(
+        fault.effect is Effect.KILL for fault in scenario.faults
+    )
+    if stops_shop and file.attached:
+        return Lack(
+            reason="tillproof stops only a shop that it started.", enable='[shop] start = "..."'
+        )
+    for move in scenario.steps:
+        if move.do in _ACTION_LINES and file.spec.actions.named(move.do) is None:
+            return Lack(
+                reason=f"The shop file has no {move.do} action.", enable=_ACTION_LINES[move.do]
+            )
+        if move.do != "add":
+            continue
+        pick = stage.picks.for_move(move)
+        if pick is None and move.product == "dear":
+            return Lack(reason="It needs two products.", enable="[[products]] for a second product")
+        if pick is None:
+            enable = '[[products]] with a price such as "49.95"'
+            return Lack(reason="It needs a price that is not a whole number.", enable=enable)
+        if pick.quantity != 1 and not _takes_quantities(file):
+            enable = '[actions] add, with quantity = "{quantity}"'
+            return Lack(reason="The add action sends no quantity.", enable=enable)
+    return None
+
+
+def lack_after(scenario: Scenario, history: History) -> Lack | None:
+    """What the scenario could not see, so that finding nothing is not yet a pass."""
+    if scenario.watches == "effects" and all(o.effects is None for o in history.end.orders):
+        return Lack(
+            reason="Charges and orders were not doubled, but fulfilments cannot be counted.",
+            enable="[orders] a column named effects: how often the order was fulfilled",
+        )
+    if scenario.watches == "tax" and history.pricing.tax_percent is None:
+        return Lack(
+            reason="Shop and ledger agree, but the shop file declares no tax to compare with.",
+            enable="[pricing] tax_percent = 19  # or 0, where the prices include it",
+        )
+    return None
+
+
+def is_simulated(scenario: Scenario, stage: Stage, history: History | None) -> bool:
+    stubbed = history and any(host.treatment == "stubbed" for host in history.all(OtherHost))
+    return bool(stubbed) or Realism.SIMULATED in _realisms(scenario, stage)
+
+
+def _realisms(scenario: Scenario, stage: Stage) -> set[Realism]:
+    if stage.habits is None:
+        return set()
+    outcomes = (fault.outcome for fault in scenario.faults if fault.outcome)
+    return {stage.provider.realism(outcome, stage.habits.sample) for outcome in outcomes}
+
+
+def _takes_quantities(file: ShopFile) -> bool:
+    actions = file.spec.actions
+    return any("{quantity" in step.model_dump_json() for step in (*actions.add, *actions.checkout))

@@ -1,0 +1,41 @@
+"""Gives the shop its chance to put things right before the end is judged."""
+
+from tillproof.core.history import Step
+from tillproof.engine.recorder import Recorder
+from tillproof.engine.stage import Stage
+from tillproof.rules.accounted import accounted
+from tillproof.rules.exact import exact
+from tillproof.shop.processes import wait_until
+
+
+def settle(stage: Stage, recorder: Recorder) -> None:
+    shop = stage.shop.file.spec.shop
+    stage.switchboard.watch.lift()
+    recorder.revive_shop(ask=True)
+    stage.shop.check_workers()
+
+    def is_settled() -> bool:
+        quiet = stage.switchboard.quiet_s > 0
+        recorder.revive_shop(ask=False)
+        recorder.look()
+        history = recorder.history()
+        # What the other rules find has happened for good, and waiting cannot change it.
+        return quiet and not exact(history) and not any(v.mendable for v in accounted(history))
+
+    # A request that outlasted the buyer may be a patient shop's retries, still under way.
+    limit_s = shop.settle_s + (shop.timeout_s if recorder.history().timed_out else 0)
+    _reconcile(stage, recorder)
+    if not wait_until(is_settled, limit_s):
+        _reconcile(stage, recorder)  # It may pass over what is only a moment old.
+    recorder.look(final=True)
+
+
+def _reconcile(stage: Stage, recorder: Recorder) -> None:
+    shop = stage.shop
+    if (steps := shop.file.spec.actions.reconcile) is None:
+        return
+    start = recorder.position
+    done = stage.merchant.perform(("actions", "reconcile"), steps, shop.values)
+    recorder.add(Step(actor="merchant", action="reconcile", text="ran the reconciliation"), start)
+    if done.setback:
+        raise shop.commands.failure(done.setback.key, done.setback.message, "Mend this step.")

@@ -1,0 +1,142 @@
+"""Everything that scenarios play on: the twin, the front, the shop and its reader."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import SystemRandom
+
+from tillproof.core.clock import Clock
+from tillproof.core.errors import HarnessError, ProcessError
+from tillproof.core.history import Call, OtherHost, Payment
+from tillproof.core.ids import Ids
+from tillproof.core.redaction import Redactor
+from tillproof.engine.attaching import attach
+from tillproof.engine.events import Emit, Working
+from tillproof.engine.job import Job
+from tillproof.engine.network import Network, open_inside
+from tillproof.engine.routing_check import check_routing
+from tillproof.providers.base import Provider, Twin
+from tillproof.scenarios.picks import Picks
+from tillproof.shop.merchant import Merchant
+from tillproof.shop.readers import OrderReader
+from tillproof.shop.running import RunningShop, Surroundings
+from tillproof.wire.certificates import Certificates
+from tillproof.wire.front import LOOPBACK, Front
+from tillproof.wire.routing import Routing, install_shims
+from tillproof.wire.switchboard import Switchboard, Watch
+
+
+@dataclass
+class Habits:
+    """What the first purchase showed about the shop."""
+
+    sample: Payment
+    patience_s: float
+    """How long after the buyer's return the shop may still be at work on the order."""
+
+
+@dataclass
+class Stage:
+    provider: Provider
+    twin: Twin
+    switchboard: Switchboard
+    front: Front
+    shop: RunningShop
+    merchant: Merchant
+    reader: OrderReader
+    picks: Picks
+    ids: Ids
+    habits: Habits | None = None
+
+
+@contextlib.contextmanager
+def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> Iterator[Stage]:
+    file, redact = job.file, Redactor()
+    # Not the seed: a shop's database may outlive a run, and must never meet an id twice.
+    random = SystemRandom()
+    twin = provider.twin(Clock(), random, earlier_tokens=file.attached)
+    redact.add(twin.secrets())
+    switchboard = Switchboard(twin, network.hosts)
+    at_start: list[Call | OtherHost] = []
+    switchboard.watch = Watch(at_start.append)
+    attachment = None
+    if file.attached:
+        attachment = attach(job.attach_folder, job.options.listen, network.hosts)
+        certificates = attachment.certificates
+    else:
+        certificates = Certificates(job.scratch / "wire", job.scratch / "front.pem")
+        certificates.issue(network.hosts.answered)
+    install_shims(certificates.shared)
+
+    with contextlib.ExitStack() as stack:
+        front = stack.enter_context(Front(switchboard, certificates, network.dial))
+        if attachment:
+            routing = attachment.routing
+            front.listen_as_proxy(routing.host, routing.proxy_port)
+            front.listen_with_tls(routing.host, routing.tls_port)
+            emit(attachment.instructions)
+        else:
+            ports = front.listen_as_proxy(), front.listen_with_tls()
+            routing = Routing(LOOPBACK, *ports, network.hosts.allowed)
+        if network.isolated:
+            open_inside(front, job, network)
+
+        surroundings = Surroundings(
+            owner=job.run_id,
+            cache=job.cache,
+            data=_data_folder(job.scratch),
+            settings=twin.settings,
+            routing=lambda env: routing.variables(certificates.shared, env),
+            redact=redact,
+        )
+        shop = RunningShop(file, surroundings)
+        stack.callback(_save_logs, shop, twin, job.run_folder)
+        stack.enter_context(shop)
+        merchant = Merchant(shop)
+        reader = stack.enter_context(contextlib.closing(OrderReader(shop, merchant)))
+        if attachment and attachment.is_new and shop.is_listening():
+            hint = "Start it again with the variables above, and repeat this command."
+            raise HarnessError("The running shop cannot have these variables yet.", hint)
+        try:
+            shop.bring_up(lambda text: emit(Working(text)))
+        except ProcessError as error:
+            raise _with_likely_cause(error, at_start, network) from None
+        if not network.isolated:
+            check_routing(shop, routing, emit)
+        picks = Picks(file.pricing, job.options.seed)
+        yield Stage(provider, twin, switchboard, front, shop, merchant, reader, picks, Ids(random))
+
+
+def _data_folder(scratch: Path) -> Path:
+    # A service that drops to another user must be able to pass through, but not to look around.
+    scratch.chmod(0o711)
+    data = scratch / "data"
+    data.mkdir()
+    return data
+
+
+def _with_likely_cause(
+    error: ProcessError, seen: list[Call | OtherHost], network: Network
+) -> ProcessError:
+    notes = [error.hint]
+    for event in seen:
+        if isinstance(event, Call) and event.missing_api:
+            notes.append(f"The shop called {event.missing_api}, which the twin lacks.")
+        elif isinstance(event, OtherHost) and event.treatment == "refused":
+            notes.append(f"The shop was refused {event.host}; [hosts] can allow or stub it.")
+    unreachable = ("refused", "unreachable", "name resolution", "enotfound", "eai_again")
+    if network.isolated and any(word in error.output.lower() for word in unreachable):
+        notes.append(
+            "It ran in isolation: downloads belong in [setup], and a server on this machine "
+            "in shop.local_ports."
+        )
+    return ProcessError(error.message, " ".join(dict.fromkeys(notes)), error.output)
+
+
+def _save_logs(shop: RunningShop, twin: Twin, folder: Path) -> None:
+    redact = shop.commands.redact
+    redact.add(twin.secrets())
+    for name, log in shop.commands.logs.items():
+        with contextlib.suppress(OSError):  # A full disk must not cost the verdicts.
+            (folder / f"{name}.log").write_text(redact(log.text), encoding="utf-8")

@@ -1,0 +1,96 @@
+"""The worker process: a job comes in on standard input, and events go out on standard output."""
+
+import _thread
+import contextlib
+import os
+import pickle
+import shutil
+import signal
+import socket
+import sys
+import threading
+import traceback
+
+from tillproof.core.errors import TillproofError
+from tillproof.core.results import Problem
+from tillproof.engine.events import Event
+from tillproof.engine.job import Ending, Job
+from tillproof.engine.network import choose_network
+from tillproof.engine.runner import run_scenarios
+from tillproof.engine.stage import open_stage
+from tillproof.providers import default_provider
+from tillproof.shop.processes import marked_processes, stop_all
+
+
+def main() -> None:
+    channel = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    try:
+        job: Job = pickle.load(sys.stdin.buffer)
+    except EOFError:
+        return
+    gate = socket.socket(fileno=int(sys.argv[1])) if len(sys.argv) > 1 else None
+
+    def send(message: Event | Ending) -> None:
+        with contextlib.suppress(OSError):  # Nobody is listening, and the stop is on its way.
+            pickle.dump(message, channel)
+            channel.flush()
+
+    provider, isolated, problem = default_provider(), False, None
+    refused: set[str] = set()
+    try:
+        network = choose_network(job, provider, gate, send)
+        isolated = network.isolated
+        _stop_when_told()
+        with open_stage(job, provider, network, send) as stage:
+            refused = stage.switchboard.refused
+            run_scenarios(stage, job, send)
+    except TillproofError as error:
+        problem = Problem.of(error)
+    except KeyboardInterrupt:
+        problem = Problem(message="The proof was interrupted.")
+    except Exception as error:
+        problem = _own_fault(error, job)
+    finally:
+        _ignore_stops()
+        stop_all(marked_processes(f"{job.run_id}/"), grace_s=0)
+        shutil.rmtree(job.scratch, ignore_errors=True)
+    send(Ending(isolated, tuple(sorted(refused)), problem))
+    # A thread may still wait for a shop that is gone, and all that matters has been cleaned up.
+    os._exit(0)
+
+
+def _stop_when_told() -> None:
+    def stop(_signal: int, _frame: object) -> None:
+        _ignore_stops()
+        raise KeyboardInterrupt
+
+    def watch_input() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        if sys.platform == "win32":
+            _thread.interrupt_main()
+        else:  # A real signal also wakes a blocked system call.
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+
+    signal.signal(signal.SIGINT, stop)
+    signal.signal(signal.SIGTERM, stop)
+    threading.Thread(target=watch_input, daemon=True).start()
+
+
+def _ignore_stops() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+
+
+def _own_fault(error: Exception, job: Job) -> Problem:
+    details = job.run_folder / "error.txt"
+    with contextlib.suppress(OSError):
+        details.write_text("".join(traceback.format_tb(error.__traceback__)), encoding="utf-8")
+    return Problem(
+        message=f"tillproof itself failed: {type(error).__name__}: {error}",
+        hint=f"This says nothing about the shop. The details are in {details}.",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""A history told in lines: what the buyer did, and what the provider said to the shop."""
+
+from dataclasses import dataclass, field
+
+from tillproof.core.faults import Effect, Operation
+from tillproof.core.history import Call, History, Order, Outage, Payment, Step
+
+_ROUTINE = (Operation.TOKEN, Operation.READ)
+_OUTAGES = {
+    "crashed": "the shop went down",
+    "hung": "the shop stopped answering",
+    "killed": "the shop was killed",
+    "restarted": "the shop was restarted",
+}
+
+
+@dataclass
+class Beat:
+    text: str
+    notes: list[str] = field(default_factory=list)
+
+
+def tell(history: History) -> list[Beat]:
+    beats: list[Beat] = []
+    for event in history.events:
+        if isinstance(event, Step):
+            beats.append(Beat(_step(event)))
+        elif isinstance(event, Outage) and event.how == "restarted":
+            beats.append(Beat(_OUTAGES[event.how]))
+        elif beats and (note := _note(event, history.provider)) and note not in beats[-1].notes:
+            beats[-1].notes.append(note)
+    return beats
+
+
+def order_lines(order: Order) -> tuple[str, str]:
+    times = f", fulfilled {order.effects} times" if (order.effects or 0) > 1 else ""
+    return f"{order.total}  {order.status}{times}", f"order {order.id}"
+
+
+def payment_lines(payment: Payment) -> tuple[str, str]:
+    state = {"created": "never approved", "approved": "approved, not captured"}.get(
+        payment.status, payment.status.value
+    )
+    if payment.refunded:
+        state += f", {payment.amount.with_amount(payment.refunded)} refunded"
+    if payment.planted:
+        state += (
+            ", to another merchant" if payment.planted == "other-payee" else ", the buyer's own"
+        )
+    charges = "".join(f"\ncapture {charge}" for charge in payment.charges)
+    return f"{payment.amount}  {state}", f"{payment.id}{charges}"
+
+
+def _step(step: Step) -> str:
+    who = {"buyer": "", "other": "another buyer "}.get(step.actor, f"the {step.actor} ")
+    statuses = [exchange.status for exchange in step.exchanges]
+    if None in statuses:
+        return f"{who}{step.text}, and got no answer"
+    # A cancel address that ends in an error page is common, and beside the point.
+    refused = statuses and (statuses[-1] or 0) >= 400 and step.action != "cancel"
+    return f"{who}{step.text}" + (f", and got {statuses[-1]}" if refused else "")
+
+
+def _note(event: object, provider: str) -> str | None:
+    if isinstance(event, Outage):
+        return _OUTAGES[event.how]
+    if not isinstance(event, Call) or (event.operation in _ROUTINE and not event.fault):
+        return None
+    fault, name = event.fault, event.operation or event.path
+    debug = f" (debug id {event.debug_id})" if event.debug_id else ""
+    if fault and fault.hides_answer:
+        what = {
+            Effect.ERROR: f"answered {fault.status}",
+            Effect.RESET: "the connection was reset",
+            Effect.EMPTY: "its answer was empty",
+            Effect.KILL: "its answer never arrived",
+        }[fault.effect]
+        did = "carried it out, but" if fault.when == "after" else "did nothing, and"
+        return f"{name}: {provider} {did} {what}"
+    if event.code:
+        return f"{name}: {provider} answered {event.status} {event.code}{debug}"
+    if fault and fault.outcome:
+        inside = f"a {fault.outcome} capture"
+        return f"{name}: {provider} answered {event.status}, with {inside}{debug}"
+    return None
