@@ -12,10 +12,12 @@ from tillproof.core.results import Run, Verdict
 from tillproof.demo import MODES, shop_file
 from tillproof.engine import Options, prove
 from tillproof.engine.events import Event, Notice, ScenarioStarted, Working
-from tillproof.report import json, terminal
-from tillproof.report.terminal import STYLES, label, say, text
+from tillproof.report import json
+from tillproof.report.lines import STYLES, label, print_problem, say, text
+from tillproof.report.receipt import print_receipt
+from tillproof.report.summary import print_bugs, tally
 
-_RECEIPTS_SHOWN = ("capture-lost-504-once", "cart-shrunk-after-cancel")
+_RECEIPTS_SHOWN = ("cart-shrunk-after-cancel", "capture-lost-504-once")
 
 
 def run_demo(only: tuple[str, ...], json_file: Path | None) -> int:
@@ -28,19 +30,19 @@ def run_demo(only: tuple[str, ...], json_file: Path | None) -> int:
     careless, careful = runs.values()
     for run in runs.values():
         if run.problem:
-            terminal.print_problem(open_console(errors=True), run.problem)
+            print_problem(open_console(errors=True), run.problem)
             return run.problem.exit_code
 
     _print_side_by_side(console, careless, careful)
-    terminal.print_bugs(console, careless)
+    print_bugs(console, careless)
     for result in careless.having(Verdict.FAIL):
         if only or result.scenario in _RECEIPTS_SHOWN:
-            terminal.print_receipt(console, result)
+            print_receipt(console, result)
     for result in careful.having(Verdict.FAIL):
-        terminal.print_receipt(console, result)
+        print_receipt(console, result)
     console.print()
     for mode, run in runs.items():
-        say(console, text(f"{mode + ':':<10}", "bold"), terminal.tally(run))
+        say(console, text(f"{mode + ':':<10}", "bold"), tally(run))
     say(
         console,
         text("Any receipt: tillproof demo --only ID. Your shop: tillproof prove PATH.", "dim"),

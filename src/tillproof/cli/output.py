@@ -8,14 +8,12 @@ from rich.console import Console
 
 from tillproof.core.errors import HarnessError, InputError, TillproofError
 from tillproof.core.results import Problem
-from tillproof.report.terminal import print_problem
-
-_WIDTH_OF_A_LOG = 100
+from tillproof.report.lines import WIDEST, print_problem
 
 
 def open_console(*, errors: bool = False) -> Console:
     on_screen = (sys.stderr if errors else sys.stdout).isatty() or "COLUMNS" in os.environ
-    width = None if on_screen else _WIDTH_OF_A_LOG
+    width = None if on_screen else WIDEST
     return Console(stderr=errors, width=width, markup=False, highlight=False, emoji=False)
 
 

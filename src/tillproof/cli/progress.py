@@ -13,7 +13,7 @@ from tillproof.engine.events import (
     ScenarioStarted,
     Working,
 )
-from tillproof.report.terminal import print_line, say, text
+from tillproof.report.lines import print_verdict, say, text
 
 
 class Progress:
@@ -36,7 +36,7 @@ class Progress:
             case ScenarioStarted():
                 self._status.update(text(f"{event.number}/{event.count} {event.scenario}"))
             case ScenarioFinished():
-                print_line(self._console, event.result)
+                print_verdict(self._console, event.result)
             case Notice():
                 say(self._console, text(event.text, "yellow" if event.warning else "dim"))
             case Attaching():

@@ -8,7 +8,9 @@ from tillproof.cli.progress import Progress
 from tillproof.core.results import Verdict
 from tillproof.engine import Options, load_shop, prove
 from tillproof.report import json, junit
-from tillproof.report.terminal import print_problem, print_receipt, print_summary, say, text
+from tillproof.report.lines import print_problem, say, text
+from tillproof.report.receipt import print_receipt
+from tillproof.report.summary import print_summary
 
 
 @dataclass(frozen=True)

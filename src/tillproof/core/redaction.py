@@ -1,7 +1,7 @@
 """Takes credentials out of text before it is stored or shown."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 MASK = "[redacted]"
 
@@ -16,7 +16,9 @@ _AFTER_A_LABEL = (
 
 
 class Redactor:
-    def __init__(self) -> None:
+    def __init__(self, issued: Callable[[], Iterable[str]] = tuple) -> None:
+        """`issued` is asked each time, for secrets that come into being while a run goes on."""
+        self._issued = issued
         self._secrets: frozenset[str] = frozenset()
 
     def add(self, secrets: Iterable[str]) -> None:
@@ -27,7 +29,7 @@ class Redactor:
         self.add(str(value) for name, value in values.items() if _SECRET_NAME.search(name))
 
     def __call__(self, text: str) -> str:
-        for secret in sorted(self._secrets, key=len, reverse=True):
+        for secret in sorted({*self._secrets, *self._issued()}, key=len, reverse=True):
             text = text.replace(secret, MASK)
         for pattern in _AFTER_A_LABEL:
             text = pattern.sub(rf"\1{MASK}", text)

@@ -57,9 +57,13 @@ class Result(Judgement):
 
     @property
     def at_stake(self) -> Money | None:
-        """The largest violation, since several rules often describe the same money."""
-        worst = max(self.violations, key=lambda violation: violation.amount, default=None)
-        return worst.at_stake if worst else None
+        """The largest sum under one rule, since several rules often describe the same money."""
+        sums: dict[tuple[str, str], Decimal] = {}
+        for violation in self.violations:
+            key = (violation.rule, violation.currency)
+            sums[key] = sums.get(key, Decimal(0)) + violation.amount
+        worst = max(sums, key=sums.__getitem__, default=None)
+        return Money(amount=sums[worst], currency=worst[1]) if worst else None
 
 
 class Problem(Record):

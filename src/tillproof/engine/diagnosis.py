@@ -206,7 +206,6 @@ class Diagnosis:
 
     def _stop(self, key: Key, message: str, hint: str, output: str | None = None) -> TillproofError:
         shop = self._stage.shop
-        shop.commands.redact.add(self._stage.twin.secrets())
         shown = shop.output() if output is None else output
         return shop.commands.failure(key, message, hint.strip(), shown)
 

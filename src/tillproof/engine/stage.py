@@ -52,11 +52,10 @@ class Stage:
 
 @contextlib.contextmanager
 def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> Iterator[Stage]:
-    file, redact = job.file, Redactor()
+    file = job.file
     # Not the seed: a shop's database may outlive a run, and must never meet an id twice.
     random = SystemRandom()
     twin = provider.twin(Clock(), random, earlier_tokens=file.attached)
-    redact.add(twin.secrets())
     switchboard = Switchboard(twin, network.hosts)
     at_start: list[Call | OtherHost] = []
     switchboard.watch = Watch(at_start.append)
@@ -88,10 +87,10 @@ def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> It
             data=_data_folder(job.scratch),
             settings=twin.settings,
             routing=lambda env: routing.variables(certificates.shared, env),
-            redact=redact,
+            redact=Redactor(twin.secrets),
         )
         shop = RunningShop(file, surroundings)
-        stack.callback(_save_logs, shop, twin, job.run_folder)
+        stack.callback(_save_logs, shop, job.run_folder)
         stack.enter_context(shop)
         merchant = Merchant(shop)
         reader = stack.enter_context(contextlib.closing(OrderReader(shop, merchant)))
@@ -134,9 +133,7 @@ def _with_likely_cause(
     return ProcessError(error.message, " ".join(dict.fromkeys(notes)), error.output)
 
 
-def _save_logs(shop: RunningShop, twin: Twin, folder: Path) -> None:
-    redact = shop.commands.redact
-    redact.add(twin.secrets())
+def _save_logs(shop: RunningShop, folder: Path) -> None:
     for name, log in shop.commands.logs.items():
         with contextlib.suppress(OSError):  # A full disk must not cost the verdicts.
-            (folder / f"{name}.log").write_text(redact(log.text), encoding="utf-8")
+            (folder / f"{name}.log").write_text(shop.commands.redact(log.text), encoding="utf-8")

@@ -1,5 +1,6 @@
 """Every settled payment ends on a paid order and stays there, or is refunded, or is flagged."""
 
+from tillproof.core.faults import Operation
 from tillproof.core.history import Call, History, Order, Payment, Snapshot, Standing
 from tillproof.core.results import Violation
 from tillproof.rules.causes import Cause
@@ -15,11 +16,10 @@ def accounted(history: History) -> list[Violation]:
     return undone + [_unplaced(history, payment) for payment in loose]
 
 
-def answer_was_lost(history: History, payment: Payment) -> bool:
-    return any(
-        call.payment == payment.id and call.lost_after_commit and call.operation == "capture"
-        for call in history.all(Call)
-    )
+def answer_was_lost(history: History) -> bool:
+    """Which of two equal charges is the surplus is arbitrary, so this is asked of them all."""
+    captures = (call for call in history.all(Call) if call.operation is Operation.CAPTURE)
+    return any(call.lost_after_commit for call in captures)
 
 
 def _undone(history: History) -> list[Violation]:
@@ -57,7 +57,7 @@ def _unplaced(history: History, payment: Payment) -> Violation:
     order = next((order for order in unpaid if payment.is_named(order.payment)), None)
     if order is None and unpaid:
         order = next((o for o in unpaid if o.total.agrees_with(payment.amount)), unpaid[0])
-    if answer_was_lost(history, payment):
+    if answer_was_lost(history):
         cause = Cause.LOST_ANSWER
     elif payment.planted or (unpaid and match(end, history.owners).unbacked):
         cause = Cause.FOREIGN_PAYMENT

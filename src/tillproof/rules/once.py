@@ -29,10 +29,9 @@ def _charged_again(
     history: History, buyer: str, charges: list[Payment], surplus: list[Payment]
 ) -> Violation:
     orders = [order for order in history.end.orders if order.buyer == buyer]
-    lost = any(answer_was_lost(history, payment) for payment in charges)
     times = "twice" if len(charges) == 2 else f"{len(charges)} times"
     amounts = " and ".join(str(payment.kept) for payment in charges)
-    return (Cause.LOST_ANSWER if lost else Cause.CHARGED_TWICE).violates(
+    return (Cause.LOST_ANSWER if answer_was_lost(history) else Cause.CHARGED_TWICE).violates(
         "once",
         history,
         f"The buyer was charged {times} for one purchase: {amounts}.",

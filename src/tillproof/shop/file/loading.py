@@ -87,7 +87,7 @@ def _toml_hint(what: str, line: str) -> str:
         return "The line holds an invisible character, such as a non-breaking space: retype it."
     if "overwrite" in what or "twice" in what:
         return "This key or table is given twice; keep one."
-    if "\\" in what:
+    if "\\" in line:
         return "Put text that has backslashes in 'single quotes'."
     if re.search(r"=\s*[0-9]+,[0-9]+\s*$", line):
         return 'Write amounts with a point, as in "19.99".'

@@ -1,0 +1,44 @@
+"""Single lines of terminal output, in which a shop's text is never markup."""
+
+from rich.console import Console
+from rich.text import Text
+
+from tillproof.core.results import Problem, Result, Verdict
+from tillproof.report.plain import plain
+
+STYLES = {
+    Verdict.PASS: "green",
+    Verdict.FAIL: "bold red",
+    Verdict.INCONCLUSIVE: "yellow",
+    Verdict.SKIPPED: "dim",
+}
+WIDEST = 100
+
+
+def text(words: str, style: str = "") -> Text:
+    return Text(plain(words), style=style)
+
+
+def say(console: Console, *parts: Text | str) -> None:
+    """One line that the terminal may fold but that is never broken, so it can be copied whole."""
+    line = Text.assemble(*(text(part) if isinstance(part, str) else part for part in parts))
+    console.print(line, soft_wrap=True)
+
+
+def label(result: Result) -> str:
+    return f"{result.scenario} (simulated)" if result.simulated else result.scenario
+
+
+def print_verdict(console: Console, result: Result) -> None:
+    rules = ", ".join(dict.fromkeys(violation.rule for violation in result.violations))
+    after = rules or ("with a warning" if result.warnings else "")
+    verdict = text(f"  {result.verdict:<13}", STYLES[result.verdict])
+    say(console, verdict, label(result), text(f"  {after}" if after else "", "dim"))
+
+
+def print_problem(console: Console, problem: Problem) -> None:
+    say(console, text("error: ", "bold red"), problem.message)
+    if problem.hint:
+        say(console, text("  hint: ", "bold"), problem.hint)
+    for line in problem.output.split("\n") if problem.output else ():
+        say(console, text(f"  | {line}", "dim"))

@@ -1,0 +1,75 @@
+"""One failure in the terminal: what happened, both records, the money, and how to mend it."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from tillproof.core.history import History, Outage
+from tillproof.core.results import Result
+from tillproof.report.lines import WIDEST, label, say, text
+from tillproof.report.story import order_lines, payment_lines, tell
+
+
+def print_receipt(console: Console, result: Result) -> None:
+    history, first = result.history, result.violations[0]
+    assert history is not None, "only a history can fail"
+    body = Group(
+        text(first.message, "bold"),
+        Text(),
+        text("What the buyer did", "bold"),
+        _steps(history),
+        _records(history),
+        _facts(result, history),
+    )
+    title = Text.assemble(text("FAIL ", "bold red"), label(result), text(f" · {first.rule}", "red"))
+    width = min(console.width, WIDEST)
+    console.print()
+    console.print(Panel(body, title=title, title_align="left", border_style="red", width=width))
+    say(console, text("  Repeat: ", "dim"), result.repeat or "")
+
+
+def _steps(history: History) -> Table:
+    steps = Table.grid(padding=(0, 1))
+    steps.add_column(justify="right", style="dim")
+    steps.add_column(overflow="fold")
+    for number, beat in enumerate(tell(history), 1):
+        notes = (text(f"  {note}", "yellow") for note in beat.notes)
+        steps.add_row(f"{number}.", Group(text(beat.text), *notes))
+    return steps
+
+
+def _records(history: History) -> Table:
+    def cell(entries: Iterable[tuple[str, str]], nothing: str) -> RenderableType:
+        lines = [part for fact, ids in entries for part in (text(fact), text(ids, "dim"))]
+        return Group(*lines) if lines else text(nothing, "dim")
+
+    # The money that moved comes first, so that it stands beside the order.
+    payments = sorted(history.end.payments, key=lambda payment: not payment.charges)
+    table = Table(box=box.SIMPLE_HEAD, expand=True, pad_edge=False)
+    table.add_column("The shop's record", ratio=1, overflow="fold")
+    table.add_column(text(f"{history.provider}'s record"), ratio=1, overflow="fold")
+    table.add_row(
+        cell(map(order_lines, history.end.orders), "no order"),
+        cell(map(payment_lines, payments), "no payment"),
+    )
+    return table
+
+
+def _facts(result: Result, history: History) -> Table:
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold", no_wrap=True)
+    facts.add_column(overflow="fold")
+    if (stake := result.at_stake) and stake.amount:
+        lost_sale = ", a lost sale" if result.violations[0].rule == "payable" else ""
+        facts.add_row("At stake", text(f"{stake}{lost_sale}", "bold red"))
+    for message in list(dict.fromkeys(f"{v.rule}: {v.message}" for v in result.violations))[1:]:
+        facts.add_row("Also", text(message))
+    for remedy in dict.fromkeys(violation.remedy for violation in result.violations):
+        facts.add_row("To mend it", text(remedy))
+    if output := next((outage.output for outage in history.all(Outage) if outage.output), ""):
+        facts.add_row("Last output", text(output, "dim"))
+    return facts
