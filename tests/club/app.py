@@ -1,0 +1,186 @@
+"""A correct shop for members only, on any SQL database. QUIRK gives it one odd habit."""
+
+import base64
+import http.client
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+import time
+from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+import sqlalchemy
+
+QUIRK = os.environ["QUIRK"]
+PRICES = {1: Decimal("120.00"), 2: Decimal("4.95")}
+CREDENTIALS = f"{os.environ['PAYPAL_CLIENT_ID']}:{os.environ['PAYPAL_SECRET']}"
+engine = sqlalchemy.create_engine(os.environ["DATABASE"], isolation_level="AUTOCOMMIT")
+sessions, carts, till = {}, {}, threading.Lock()
+
+
+def sql(statement, **parameters):
+    with engine.connect() as connection:
+        result = connection.execute(sqlalchemy.text(statement), parameters)
+        return [dict(row) for row in result.mappings()] if result.returns_rows else None
+
+
+def call(method, path, body=None, host="api-m.sandbox.paypal.com", **headers):
+    connection = http.client.HTTPSConnection(host, timeout=10)
+    basic = base64.b64encode(CREDENTIALS.encode()).decode()
+    headers = {"Authorization": f"Basic {basic}", "Content-Type": "application/json", **headers}
+    try:
+        connection.request(method, path, body and json.dumps(body), headers)
+        response = connection.getresponse()
+        return response.status, json.load(response)
+    except (OSError, ValueError):
+        return None, {}
+
+
+def checkout(email):
+    cart = carts.pop(email, {})
+    sold = len(sql("select id from purchases where state = 'paid'"))
+    if not cart or (QUIRK == "sells-out" and sold >= 1 and sql(FAILED)):
+        return 409, {"error": "nothing to sell"}
+    total = sum(PRICES[product] * count for product, count in cart.items())
+    if QUIRK == "subscriptions":
+        call("POST", "/v1/billing/subscriptions", {"plan_id": "P-1"})
+    if QUIRK == "asks-for-tax" and call("GET", "/rate", host="tax.example.com")[0] != 200:
+        return 502, {"error": "no tax service"}
+    value = str(total).replace(".", ",") if QUIRK == "decimal-comma" else str(total)
+    order = {
+        "intent": "CAPTURE",
+        "purchase_units": [{"amount": {"currency_code": "EUR", "value": value}}],
+        "application_context": {"return_url": os.environ["BASE_URL"] + "/back"},
+    }
+    status, answer = call("POST", "/v2/checkout/orders", order)
+    if status != 201:
+        return 502, {"error": "no payment"}
+    sql(
+        "insert into purchases values (:id, :email, 'open', :total, 'eur')",
+        id=answer["id"],
+        email=email,
+        total=str(total),
+    )
+    return 200, {"links": answer["links"]}
+
+
+def capture(payment):
+    path = f"/v2/checkout/orders/{payment}"
+    till.acquire()
+    try:
+        if not sql("select id from purchases where id = :id and state = 'open'", id=payment):
+            return 200, {}
+        status, answer = call("POST", f"{path}/capture")
+        if status != 201 and QUIRK == "keeps-the-lock":
+            time.sleep(3600)
+        if status is None and QUIRK == "dies":
+            os._exit(7)
+        waits = status is None and QUIRK == "waits-for-news"
+        state = "held" if waits else state_of(payment)
+        sql("update purchases set state = :state where id = :id", state=state, id=payment)
+        return 200, answer if status == 422 else {"state": state}
+    finally:
+        till.release()
+
+
+def state_of(payment):
+    unit = call("GET", f"/v2/checkout/orders/{payment}")[1]["purchase_units"][0]
+    if "payments" not in unit:
+        return "failed" if QUIRK == "sells-out" else "open"
+    taken = unit["payments"]["captures"][0]
+    due = Decimal(str(sql("select total from purchases where id = :id", id=payment)[0]["total"]))
+    if (taken["amount"]["currency_code"], Decimal(taken["amount"]["value"])) != ("EUR", due):
+        return "review"
+    return {"COMPLETED": "paid", "PENDING": "held"}.get(taken["status"], "failed")
+
+
+def admin_page(query):
+    rows = sql("select * from purchases where email = :email", email=query["email"])
+    page = int(query.get("page", 0))
+    shown = [
+        {"ref": r["id"], "state": r["state"], "sum": {"cents": int(Decimal(str(r["total"])) * 100)}}
+        for r in rows[page : page + 1]
+    ]
+    following = f"?email={query['email']}&page={page + 1}" if rows[page + 1 :] else None
+    return 200, {"data": {"orders": shown}, "next": following}
+
+
+def route(path, query, body, email):
+    if path == "/health":
+        return 200, {}
+    if path == "/register":
+        sql("insert into members values (:email, :password)", **body)
+        return 201, {}
+    if path == "/login":
+        if not sql("select 1 from members where email = :email and password = :password", **body):
+            return 401, {}
+        sessions[token := secrets.token_hex(12)] = body["email"]
+        return 200, {"session": {"token": token}}
+    if path == "/back" and QUIRK == "captures-later":
+        threading.Timer(0.3, capture, [query["token"]]).start()
+        return 202, {}
+    if path == "/back":
+        return capture(query["token"])
+    if email is None:
+        return 401, {"error": "log in first"}
+    if path == "/cart":
+        line = body["line"]
+        if line["product"] not in PRICES or line["quantity"] < 1:
+            return 422, {"error": "not for sale"}
+        cart = carts.setdefault(email, {})
+        cart[line["product"]] = cart.get(line["product"], 0) + line["quantity"]
+        return 200, {}
+    if path == "/checkout":
+        return checkout(email)
+    if path == "/admin/orders" and email == "owner@example.com":
+        return admin_page(query)
+    return 404, {"error": "no such page"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        address = urlsplit(self.path)
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        email = sessions.get(self.headers.get("Authorization", "").removeprefix("Bearer "))
+        status, answer = route(address.path, dict(parse_qsl(address.query)), body, email)
+        self.send_response(status)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    do_POST = do_GET
+
+
+def reconcile():
+    for row in sql("select id from purchases where state = 'held'"):
+        sql("update purchases set state = :s where id = :id", s=state_of(row["id"]), id=row["id"])
+
+
+FAILED = "select id from purchases where state = 'failed'"
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["reconcile"]:
+        sys.exit(reconcile())
+    if sys.argv[1:2] == ["orders"]:
+        for row in sql("select * from purchases where email = :email", email=sys.argv[2]):
+            print(json.dumps({**row, "status": row["state"]}, default=str))
+        sys.exit()
+    sql("create table if not exists members (email varchar(99), password varchar(99))")
+    sql(
+        "create table if not exists purchases (id varchar(20), email varchar(99),"
+        " state varchar(20), total numeric(10, 2), currency varchar(3))"
+    )
+    if QUIRK == "forks":
+        subprocess.Popen(
+            [sys.executable, "-c", "import time; time.sleep(600)"], start_new_session=True
+        )
+    if QUIRK == "chatty":
+        print("environment:", dict(os.environ))
+    if QUIRK == "reports-network":
+        with open("network.json", "w") as report:  # noqa: PTH123
+            json.dump([name for _, name in socket.if_nameindex()], report)
+    ThreadingHTTPServer(("127.0.0.1", int(os.environ["PORT"])), Handler).serve_forever()

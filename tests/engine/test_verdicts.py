@@ -1,0 +1,89 @@
+"""Whole proofs of a shop with accounts, correct and with its odd habits."""
+
+from support import prove_club, quirk
+
+LOST = "capture-lost-reset-once"
+
+
+def test_a_members_shop_raises_no_false_alarm(tmp_path):
+    recovers = ("checkout =", 'reconcile = ["{python} app.py reconcile"]\ncheckout =')
+    proof = prove_club(tmp_path, recovers, only="[!k]*")
+    assert proof.code == 0, proof.output
+    assert proof.having("skipped") == {
+        "cart-shrunk-after-cancel",
+        "negative-quantity-by-change",
+        "finish-repeated",
+        "finish-at-once",
+        "awkward-total-tax",
+    }
+    assert "5 skipped" in proof.output
+    assert "Add: [actions] remove = " in proof.output
+
+
+def test_a_shop_that_captures_in_the_background_is_waited_for(tmp_path):
+    edits = quirk("captures-later"), ("settle_s = 0", "settle_s = 10")
+    proof = prove_club(tmp_path, *edits, only="capture-pending,capture-500-before-commit")
+    assert set(proof.verdicts.values()) == {"pass"}, proof.output
+
+
+def test_money_left_on_a_pending_order_fails(tmp_path):
+    proof = prove_club(tmp_path, quirk("waits-for-news"), only=LOST)
+    assert (proof.code, proof.rules(LOST)) == (1, {"accounted"})
+
+
+def test_unless_the_reconcile_command_mends_it(tmp_path):
+    mends = ("checkout =", 'reconcile = ["{python} app.py reconcile"]\ncheckout =')
+    assert prove_club(tmp_path, quirk("waits-for-news"), mends, only=LOST).verdicts == {
+        LOST: "pass"
+    }
+
+
+def test_or_a_webhook_might(tmp_path):
+    declares = ("ready =", 'webhook = "/hook"\nready =')
+    proof = prove_club(tmp_path, quirk("waits-for-news"), declares, only=LOST)
+    assert (proof.code, proof.verdicts) == (3, {LOST: "inconclusive"})
+
+
+def test_a_shop_that_crashes_fails_and_is_started_again(tmp_path):
+    proof = prove_club(tmp_path, quirk("dies"), only=f"{LOST},capture-pending")
+    assert proof.verdicts == {LOST: "fail", "capture-pending": "pass"}
+    assert "exited with code 7" in proof.result(LOST)["violations"][0]["message"]
+
+
+def test_a_shop_that_hangs_fails_and_is_started_again(tmp_path):
+    edits = quirk("keeps-the-lock"), ("settle_s = 0", "settle_s = 0\ntimeout_s = 3")
+    proof = prove_club(tmp_path, *edits, only="transaction-refused,capture-pending")
+    assert proof.verdicts == {"transaction-refused": "fail", "capture-pending": "pass"}
+    assert [v["cause"] for v in proof.result("transaction-refused")["violations"]] == ["hang"]
+
+
+def test_a_shop_that_has_sold_out_is_not_at_fault(tmp_path):
+    proof = prove_club(tmp_path, quirk("sells-out"), only="instrument-declined-then-retry")
+    assert proof.code == 3
+    assert "run out of stock" in proof.result("instrument-declined-then-retry")["reason"]
+
+
+def test_a_declared_basket_is_bought_and_compared(tmp_path):
+    baskets = """
+[[baskets]]
+items = { racket = 1, ball = 2 }
+total = "129.90"
+[[baskets]]
+items = { ball = 3 }
+total = "12.00"
+"""
+    proof = prove_club(tmp_path, only="declared-*", append=baskets)
+    assert proof.verdicts == {"declared-basket-1": "pass", "declared-basket-2": "fail"}
+
+
+def test_a_stubbed_host_marks_the_result_as_simulated(tmp_path):
+    stub = '[hosts.stub."tax.example.com"]\njson = { rate = 0 }\n'
+    result = prove_club(tmp_path, quirk("asks-for-tax"), append=stub).result("plain-purchase")
+    assert (result["verdict"], result["simulated"]) == ("pass", True)
+
+
+def test_warnings_and_skips_change_the_exit_code_only_when_asked(tmp_path):
+    only = "create-slow-then-504", "cart-shrunk-after-cancel"
+    assert prove_club(tmp_path, only=",".join(only)).code == 0
+    assert prove_club(tmp_path, only=only[0], flags=["--strict"]).code == 1
+    assert prove_club(tmp_path, only=only[1], flags=["--fail-on-skip"]).code == 1

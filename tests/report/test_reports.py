@@ -1,0 +1,121 @@
+import io
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+
+from histories import BOTH, checkout, history, order, payment, seen
+from rich.console import Console
+
+from tillproof.core.results import Result, Run
+from tillproof.report import json, junit
+from tillproof.report.receipt import print_receipt
+from tillproof.report.summary import print_summary
+from tillproof.rules import judge
+
+NASTY = "[red]<b>&\x1b[2J\x00"
+
+
+def failure(name, status="Paid"):
+    paid = order(total="358.00").model_copy(update={"status": status})
+    end = seen(paid, payment("created", "358.00", "p0"), payment(amount="58.00", charges=["c1"]))
+    story = history(checkout("p0", BOTH), checkout(), end)
+    return Result(**dict(judge(story)), scenario=name, title="", history=story, repeat="again")
+
+
+def run(*results):
+    started = datetime(2026, 1, 1, tzinfo=UTC)
+    return Run(id="r", shop="s", seed=7, started=started, seconds=1, isolated=True, results=results)
+
+
+def printed(show, thing):
+    console = Console(file=io.StringIO(), width=72, color_system=None)
+    show(console, thing)
+    return console.file.getvalue()
+
+
+MIXED = run(
+    failure("one"),
+    failure("two"),
+    Result(scenario="three", title="", verdict="pass", simulated=True),
+    Result(scenario="four", title="", verdict="skipped", reason="No way.", enable="a = 1"),
+    Result(scenario="five", title="", verdict="inconclusive", reason="Who knows."),
+)
+
+
+def test_a_receipt():
+    assert printed(print_receipt, failure("shrunk")) == RECEIPT
+
+
+def test_the_summary_counts_bugs_apart_from_scenarios():
+    assert printed(print_summary, MIXED) == SUMMARY
+
+
+def test_json_has_the_fixed_keys_and_opens_again():
+    document = json.as_document(MIXED)
+    head = {key: document[key] for key in ("format", "shop", "backend", "seed")}
+    assert head == {"format": 1, "shop": "s", "backend": "twin", "seed": 7}
+    first = document["results"][0]
+    assert (first["scenario"], first["verdict"], first["simulated"]) == ("one", "fail", False)
+    violation = first["violations"][0]
+    assert [violation[key] for key in ("rule", "amount", "currency")] == ["exact", "300.00", "EUR"]
+    assert Run.model_validate_json(json.dumps(document)) == MIXED
+
+
+def test_junit_tells_the_four_verdicts_apart():
+    suite = ElementTree.fromstring(junit.dumps(MIXED)).find("testsuite")
+    counts = [suite.get(name) for name in ("tests", "failures", "errors", "skipped")]
+    assert counts == ["5", "2", "1", "1"]
+    assert suite.find("testcase/failure").get("type") == "exact"
+    assert suite.find("testcase[@name='three']/properties/property").get("name") == "simulated"
+
+
+def test_a_shops_text_stays_text():
+    hostile = failure("x", status=NASTY)
+    as_text = "[red]<b>&\ufffd[2J\ufffd"
+    assert as_text in printed(print_receipt, hostile)
+    assert as_text in ElementTree.fromstring(junit.dumps(run(hostile))).find(".//failure").text
+
+
+RECEIPT = """
+╭─ FAIL shrunk · exact ────────────────────────────────────────────────╮
+│ The buyer paid 58.00 EUR, and the shop marked an order of 358.00 EUR │
+│ Paid.                                                                │
+│                                                                      │
+│ What the buyer did                                                   │
+│ 1. checked out                                                       │
+│ 2. checked out                                                       │
+│                                                                      │
+│  The shop's record                  PayCo's record                   │
+│  ──────────────────────────────────────────────────────────────────  │
+│  358.00 EUR  Paid                   58.00 EUR  settled               │
+│  order o1                           p1                               │
+│                                     capture c1                       │
+│                                     358.00 EUR  never approved       │
+│                                     p0                               │
+│                                                                      │
+│ At stake    300.00 EUR                                               │
+│ To mend it  Freeze the items and the total with the payment that you │
+│             create. When the basket changes, update both or replace  │
+│             both. Before you capture, check that the payment's       │
+│             amount and currency are the order's.                     │
+╰──────────────────────────────────────────────────────────────────────╯
+  Repeat: again
+"""
+
+SUMMARY = """
+Bugs
+  1. The order and its payment drift apart when the basket changes
+     The buyer paid 58.00 EUR, and the shop marked an order of 358.00
+     EUR Paid.
+     one, two
+
+Inconclusive
+  five
+    Who knows.
+
+Skipped
+  four
+    No way.
+    Add: a = 1
+
+s: 1 distinct bug in 2 failing scenarios; 1 passed, 1 inconclusive, 1 skipped (1.0 s)
+"""

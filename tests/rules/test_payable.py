@@ -1,0 +1,35 @@
+import pytest
+from histories import CAP, capture, checkout, found, history, order, payment, seen
+
+from tillproof.core.history import DeadEnd, Outage
+from tillproof.rules.payable import payable
+
+GAVE_UP = DeadEnd(actor="buyer", why="retries-failed", basket=CAP)
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [("killed", []), ("restarted", []), ("crashed", ["crash"]), ("hung", ["hang"])],
+)
+def test_only_the_shops_own_outages_count(how, expected):
+    violations = payable(history(Outage(how=how), Outage(how=how)))
+    assert [violation.cause for violation in violations] == expected
+
+
+def test_a_buyer_who_cannot_pay_is_a_lost_sale():
+    stuck = history(checkout(), GAVE_UP, seen(order("unpaid"), payment("approved")))
+    assert found(payable(stuck)) == [("stuck", "48.00")]
+    refused = history(capture(422, bad_amount=True), GAVE_UP)
+    assert found(payable(refused)) == [("amount-refused", "48.00")]
+
+
+@pytest.mark.parametrize(
+    "end", [seen(order(), payment()), seen(order("unpaid"), payment()), seen(order("review"))]
+)
+def test_a_buyer_who_got_through_in_the_end_is_not(end):
+    assert payable(history(checkout(), GAVE_UP, end)) == []
+
+
+def test_a_missing_way_back_is_not_excused_by_a_held_order():
+    dead_end = DeadEnd(actor="buyer", why="no-way-back", basket=CAP)
+    assert found(payable(history(dead_end, seen(order("pending"))))) == [("no-way-back", "48.00")]

@@ -1,0 +1,47 @@
+"""tillproof installs away from its checkout, and brings all that the demo needs."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from support import ROOT, environment, need
+
+
+def run(*command, cwd):
+    done = subprocess.run(
+        command, cwd=cwd, env=environment(cwd), capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def wheel(folder):
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, ROOT, cwd=folder)
+    [built] = folder.glob("*.whl")
+    assert "tillproof/py.typed" in zipfile.ZipFile(built).namelist()
+    return built
+
+
+def git_url(folder):
+    need("git")
+    copy = folder / "repository"
+    shutil.copytree(ROOT / "src", copy / "src")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, copy)
+    run("git", "init", cwd=copy)
+    run("git", "add", ".", cwd=copy)
+    run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-mx", cwd=copy)
+    return f"git+{copy.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_an_installed_copy_runs_the_demo(tmp_path, source):
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    programs, pins = tmp_path / "venv" / "bin", ROOT / "requirements-dev.txt"
+    run(programs / "pip", "install", "--constraint", pins, source(tmp_path), cwd=tmp_path)
+    run(programs / "tillproof", "demo", "--json", "demo.json", cwd=tmp_path)
+    report = json.loads((tmp_path / "demo.json").read_text())
+    assert report["careless"]["summary"]["fail"] >= 8
+    assert report["careful"]["summary"]["fail"] == 0
