@@ -30,6 +30,7 @@ def test_bad_input_exits_2_before_anything_runs(tmp_path):
         (["--only", "plain-purchse"], "Did you mean plain-purchase?"),
         (["--junit", "."], "--junit cannot write"),
         (["--junit", "tillproof.toml"], "would overwrite"),
+        (["--listen", "0.0.0.0"], "--listen cannot be"),
         (["--seed", "x"], "--seed"),
     ):
         proof = tillproof(tmp_path, "prove", *arguments)

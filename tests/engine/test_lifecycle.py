@@ -151,3 +151,12 @@ def test_nothing_is_left_running_after_a_signal(tmp_path, stop):
     assert "Traceback" not in rest
     assert run.returncode == (-stop if stop == signal.SIGKILL else 130)
     assert not Path((tmp_path / "data-folder").read_text().strip()).exists()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_nor_after_one_during_the_set_up(tmp_path, stop):
+    club(tmp_path, append='[setup]\nrun = ["sleep 600 &", "touch started; sleep 600"]')
+    with subprocess.Popen([*TILLPROOF, "prove"], cwd=tmp_path, env=environment(tmp_path)) as run:
+        assert wait_until((tmp_path / "started").exists, 60)
+        run.send_signal(stop)
+    assert wait_until(lambda: not processes_in(tmp_path), 30 if stop == signal.SIGKILL else 0)

@@ -57,3 +57,9 @@ def test_the_basket_may_change_until_the_money_is_taken_and_not_after():
 def test_an_overcharge_that_was_given_back_is_put_right():
     end = seen(order(), payment(amount="358.00", refunded="310.00"))
     assert exact(history(checkout(), end)) == []
+
+
+def test_a_payment_that_is_offered_again_is_for_the_new_cart_unless_that_may_be_empty():
+    end = seen(order(), payment())
+    assert len(exact(history(checkout("p1", CAP), checkout("p1", BOTH), end))) == 1
+    assert exact(history(checkout("p1", CAP), checkout("p1", (), BOTH), end)) == []

@@ -47,6 +47,9 @@ class Diagnosis:
             message = f"The shop went down during a plain purchase: {crash.detail}."
             hint = f"Mend what its output reports. {self._refused_hosts()}"
             return self._stop(("shop", "start"), message, hint, crash.output)
+        if self._setback and self._history.timed_out:
+            hint = "If the shop is only slow, raise shop.timeout_s."
+            return self._stop(self._setback.key, self._setback.message, hint)
         if not self._history.owners:
             return self._no_payment()
         if self._payment is None and self._order is None:

@@ -33,8 +33,11 @@ class Job:
     attach_folder: Path
     cache: Path
     scratch: Path
+    """Holds the shop's data. The worker makes it and removes it."""
     unisolated_because: str | None
     bridged_ports: frozenset[int]
+    setup_only: bool = False
+    """Set-up needs the network, and isolation cannot be left, so each has its own worker."""
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 import os
 import secrets
 import shlex
-import shutil
 import tempfile
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
+from ipaddress import IPv4Address
 from pathlib import Path
 
-from tillproof.core.errors import HarnessError, InputError, TillproofError
+from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.results import Problem, Result, Run, Verdict
 from tillproof.engine.events import Emit, Event, Notice, ScenarioFinished
 from tillproof.engine.job import Ending, Job, Options
@@ -19,7 +20,7 @@ from tillproof.scenarios import PLAIN_PURCHASE, catalogue, select
 from tillproof.shop.file import ShopFile, load, reach
 from tillproof.shop.file.placeholders import Vocabulary
 from tillproof.shop.ports import is_open
-from tillproof.shop.setup import folder_name, prepare
+from tillproof.shop.setup import cache_folder, folder_name, needs_setup
 
 
 def load_shop(path: Path) -> ShopFile:
@@ -35,6 +36,7 @@ def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) ->
     started, clock = datetime.now(UTC), time.monotonic()
     run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
     home = (options.home or Path(os.environ.get("TILLPROOF_HOME") or ".tillproof")).absolute()
+    cache = cache_folder(file, home)
     run_folder = _make_run_folder(home, run_id)
     results: list[Result] = []
 
@@ -45,26 +47,24 @@ def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) ->
             event = ScenarioFinished(results[-1])
         emit(event)
 
-    # Not under `home`: databases put sockets here, and a socket's path must be short.
-    scratch = Path(tempfile.mkdtemp(prefix="tillproof-"))
-    try:
-        job = Job(
-            file=file,
-            options=options,
-            scenarios=scenarios,
-            run_id=run_id,
-            run_folder=run_folder,
-            attach_folder=home / "attach" / folder_name(file),
-            cache=prepare(file, home, run_id, lambda line: emit(Notice(f"Setting up: {line}"))),
-            scratch=scratch,
-            unisolated_because=unisolated_because,
-            bridged_ports=frozenset(filter(is_open, reach.local_ports(file))),
-        )
+    job = Job(
+        file=file,
+        options=options,
+        scenarios=scenarios,
+        run_id=run_id,
+        run_folder=run_folder,
+        attach_folder=home / "attach" / folder_name(file),
+        cache=cache,
+        # Not under `home`: databases put sockets here, and a socket's path must be short.
+        scratch=Path(tempfile.gettempdir()).resolve() / f"tillproof-{secrets.token_hex(6)}",
+        unisolated_because=unisolated_because,
+        bridged_ports=frozenset(filter(is_open, reach.local_ports(file))),
+    )
+    ending = Ending()
+    if needs_setup(file, cache):
+        ending = run_in_worker(replace(job, setup_only=True), emit)
+    if ending.problem is None:
         ending = run_in_worker(job, collect)
-    except TillproofError as error:
-        ending = Ending(problem=Problem.of(error))
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
     if ending.problem and not results:
         results.append(_never_began(ending.problem))
@@ -95,6 +95,7 @@ def _never_began(problem: Problem) -> Result:
 
 def _check_reach(file: ShopFile, options: Options) -> str | None:
     """Asks for consent where it is needed. Returns why there can be no isolation, if so."""
+    _check_listening_address(file, options.listen)
     remote = next(reach.remote_hosts(file), None)
     if remote and not options.allow_remote:
         raise file.source.mistake(
@@ -111,6 +112,18 @@ def _check_reach(file: ShopFile, options: Options) -> str | None:
     if options.isolate:
         raise InputError(f"--isolate cannot be had: {because}.", "Run without --isolate.")
     return because
+
+
+def _check_listening_address(file: ShopFile, listen: str) -> None:
+    try:
+        usable = not IPv4Address(listen).is_unspecified
+    except ValueError:
+        usable = False
+    if not usable:
+        hint = "Give the one IPv4 address of this machine that the shop can reach."
+        raise InputError(f"--listen cannot be {listen}.", hint)
+    if listen != Options.listen and not file.attached:
+        raise InputError("--listen is for a shop that has no start command.", "Leave it out.")
 
 
 def _make_run_folder(home: Path, run_id: str) -> Path:

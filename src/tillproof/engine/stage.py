@@ -84,7 +84,7 @@ def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> It
         surroundings = Surroundings(
             owner=job.run_id,
             cache=job.cache,
-            data=_data_folder(job.scratch),
+            data=job.scratch / "data",
             settings=twin.settings,
             routing=lambda env: routing.variables(certificates.shared, env),
             redact=Redactor(twin.secrets),
@@ -105,14 +105,6 @@ def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> It
             check_routing(shop, routing, emit)
         picks = Picks(file.pricing, job.options.seed)
         yield Stage(provider, twin, switchboard, front, shop, merchant, reader, picks, Ids(random))
-
-
-def _data_folder(scratch: Path) -> Path:
-    # A service that drops to another user must be able to pass through, but not to look around.
-    scratch.chmod(0o711)
-    data = scratch / "data"
-    data.mkdir()
-    return data
 
 
 def _with_likely_cause(

@@ -6,12 +6,13 @@ caller that is killed, for long enough to stop the shop.
 
 import contextlib
 import pickle
+import shutil
 import socket
 import subprocess
 import sys
 import threading
 
-from tillproof.core.errors import HarnessError
+from tillproof.core.results import Problem
 from tillproof.engine.events import Emit
 from tillproof.engine.job import Ending, Job
 from tillproof.shop.processes import describe_exit, marked_processes, stop_all
@@ -31,7 +32,7 @@ def run_in_worker(job: Job, emit: Emit) -> Ending:
             pass_fds=inside,
             start_new_session=True,
         )
-        stack.callback(_clean_up, worker, job.run_id)
+        stack.callback(_clean_up, worker, job)
         assert worker.stdin is not None and worker.stdout is not None
         try:
             pickle.dump(job, worker.stdin)
@@ -43,7 +44,7 @@ def run_in_worker(job: Job, emit: Emit) -> Ending:
                 message = pickle.load(worker.stdout)
             except (EOFError, pickle.UnpicklingError):
                 ended = describe_exit(worker.wait())
-                raise HarnessError(f"The process that runs the scenarios {ended}.") from None
+                return Ending(problem=Problem(message=f"tillproof's worker process {ended}."))
             if isinstance(message, Ending):
                 return message
             emit(message)
@@ -51,7 +52,7 @@ def run_in_worker(job: Job, emit: Emit) -> Ending:
 
 def _open_gate(job: Job, stack: contextlib.ExitStack) -> list[int]:
     """The descriptor of the worker's end of the gate, where there may be isolation."""
-    if job.unisolated_because or sys.platform != "linux":
+    if job.setup_only or job.unisolated_because or sys.platform != "linux":
         return []
     from tillproof.wire.gate import keep_gate
 
@@ -62,7 +63,7 @@ def _open_gate(job: Job, stack: contextlib.ExitStack) -> list[int]:
     return [inside.fileno()]
 
 
-def _clean_up(worker: subprocess.Popen[bytes], run_id: str) -> None:
+def _clean_up(worker: subprocess.Popen[bytes], job: Job) -> None:
     try:
         # The end of its input tells the worker to stop. A second Ctrl-C skips the wait.
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -70,4 +71,10 @@ def _clean_up(worker: subprocess.Popen[bytes], run_id: str) -> None:
     finally:
         worker.kill()
         worker.wait()
-        stop_all(marked_processes(f"{run_id}/"), grace_s=0)
+        sweep(job)
+
+
+def sweep(job: Job) -> None:
+    """Removes what a job has left. Worker and caller both do it, since either may be killed."""
+    stop_all(marked_processes(f"{job.run_id}/"), grace_s=0)
+    shutil.rmtree(job.scratch, ignore_errors=True)

@@ -4,7 +4,6 @@ import _thread
 import contextlib
 import os
 import pickle
-import shutil
 import signal
 import socket
 import sys
@@ -13,13 +12,14 @@ import traceback
 
 from tillproof.core.errors import TillproofError
 from tillproof.core.results import Problem
-from tillproof.engine.events import Event
+from tillproof.engine.events import Event, Notice
 from tillproof.engine.job import Ending, Job
 from tillproof.engine.network import choose_network
 from tillproof.engine.runner import run_scenarios
 from tillproof.engine.stage import open_stage
+from tillproof.engine.supervisor import sweep
 from tillproof.providers import default_provider
-from tillproof.shop.processes import marked_processes, stop_all
+from tillproof.shop.setup import run_setup
 
 
 def main() -> None:
@@ -39,12 +39,18 @@ def main() -> None:
     provider, isolated, problem = default_provider(), False, None
     refused: set[str] = set()
     try:
-        network = choose_network(job, provider, gate, send)
-        isolated = network.isolated
-        _stop_when_told()
-        with open_stage(job, provider, network, send) as stage:
-            refused = stage.switchboard.refused
-            run_scenarios(stage, job, send)
+        if job.setup_only:
+            _stop_when_told()
+            run_setup(job.file, job.cache, job.run_id, lambda c: send(Notice(f"Setting up: {c}")))
+        else:
+            # A service that drops to another user must be able to pass through, but not to look.
+            job.scratch.mkdir(mode=0o711)
+            network = choose_network(job, provider, gate, send)
+            isolated = network.isolated
+            _stop_when_told()
+            with open_stage(job, provider, network, send) as stage:
+                refused = stage.switchboard.refused
+                run_scenarios(stage, job, send)
     except TillproofError as error:
         problem = Problem.of(error)
     except KeyboardInterrupt:
@@ -53,8 +59,7 @@ def main() -> None:
         problem = _own_fault(error, job)
     finally:
         _ignore_stops()
-        stop_all(marked_processes(f"{job.run_id}/"), grace_s=0)
-        shutil.rmtree(job.scratch, ignore_errors=True)
+        sweep(job)
     send(Ending(isolated, tuple(sorted(refused)), problem))
     # A thread may still wait for a shop that is gone, and all that matters has been cleaned up.
     os._exit(0)

@@ -84,7 +84,8 @@ def _baskets_paid_for(history: History, payment: Payment) -> list[Basket]:
     for event in history.events:
         if isinstance(event, Step) and event.actor == owner:
             if event.handed == payment.id and event.action == "checkout":
-                baskets = set(event.baskets)
+                # With nothing in the cart, a shop may offer the earlier order again.
+                baskets = set(event.baskets) | (baskets if () in event.baskets else set())
             elif baskets:
                 baskets.update(event.baskets)
         elif isinstance(event, Snapshot) and any(

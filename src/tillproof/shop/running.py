@@ -92,7 +92,7 @@ class RunningShop:
         if not commands.cwd.is_dir():
             message, hint = f"There is no folder {commands.cwd}.", "Name one that exists."
             raise self.file.source.mistake(("shop", "cwd"), message, hint)
-        self._copy_data()
+        self._make_data_folder()
         for name, port in self._service_ports.items():
             announce(f"Starting {name}")
             self._cleanup.enter_context(running_service(commands, name, port))
@@ -165,7 +165,8 @@ class RunningShop:
             self._processes[-1].stop()
             self._processes.pop()
 
-    def _copy_data(self) -> None:
+    def _make_data_folder(self) -> None:
+        self._data.mkdir()
         if (source := self.file.spec.seed.data) is None:
             return
         folder = self.file.folder / fill(source, self.values)

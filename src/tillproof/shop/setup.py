@@ -15,6 +15,8 @@ from tillproof.shop.commands import Commands, with_path
 from tillproof.shop.file import ShopFile
 from tillproof.shop.templates import fill
 
+_COMPLETE = ".tillproof-complete"
+
 
 def folder_name(file: ShopFile) -> str:
     """The shop's name as a folder's."""
@@ -26,17 +28,21 @@ def setup_values(file: ShopFile, cache: Path) -> dict[str, object]:
     return {**own, **file.borrowed_values}
 
 
-def prepare(file: ShopFile, home: Path, owner: str, announce: Callable[[str], None]) -> Path:
-    """Runs the set-up unless it is cached, and returns the folder that `{cache}` stands for."""
-    cache = home / "setup" / f"{folder_name(file)}-{_fingerprint(file)}"
+def cache_folder(file: ShopFile, home: Path) -> Path:
+    """What `{cache}` stands for. It changes with the set-up's commands and inputs."""
+    return home / "setup" / f"{folder_name(file)}-{_fingerprint(file)}"
+
+
+def needs_setup(file: ShopFile, cache: Path) -> bool:
+    return file.spec.setup is not None and not (cache / _COMPLETE).exists()
+
+
+def run_setup(file: ShopFile, cache: Path, owner: str, announce: Callable[[str], None]) -> None:
     setup = file.spec.setup
-    if setup is None:
-        return cache
-    done = cache / ".tillproof-complete"
     cache.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{cache}.lock"):
-        if done.exists():
-            return cache
+        if setup is None or not needs_setup(file, cache):  # Another run got there first.
+            return
         # It is built where it will be used, since installed programs remember their paths.
         shutil.rmtree(cache, ignore_errors=True)
         cache.mkdir(exist_ok=True)
@@ -49,8 +55,7 @@ def prepare(file: ShopFile, home: Path, owner: str, announce: Callable[[str], No
         for index, command in enumerate(setup.run):
             announce(redact(command if isinstance(command, str) else " ".join(command)))
             commands.run(("setup", "run", index), command, setup.timeout_s)
-        done.touch()
-    return cache
+        (cache / _COMPLETE).touch()
 
 
 def _fingerprint(file: ShopFile) -> str:
