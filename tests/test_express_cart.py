@@ -25,7 +25,7 @@ def test_express_cart(tmp_path):
     assert "exited with code 1" in said("capture-lost-reset-once")
     assert "accounted" in proof.rules("capture-lost-reset-once")
     assert "149.85000000000002" in said("awkward-total-inexact")
-    assert "paid 262.00 USD for 1 × ranger-boot" in said("negative-quantity-by-change")
+    assert "paid 166.00 USD for 1 × ranger-boot" in said("negative-quantity-by-change")
     assert {"plain-purchase", "return-reloaded", "restart-before-return"} <= proof.having("pass")
     assert proof.having("inconclusive") == set()
 

@@ -33,3 +33,9 @@ def test_a_buyer_who_got_through_in_the_end_is_not(end):
 def test_a_missing_way_back_is_not_excused_by_a_held_order():
     dead_end = DeadEnd(actor="buyer", why="no-way-back", basket=CAP)
     assert found(payable(history(dead_end, seen(order("pending"))))) == [("no-way-back", "48.00")]
+
+
+def test_a_pending_order_excuses_the_shop_unless_it_was_plainly_refused():
+    end = seen(order("pending"), payment("approved"))
+    assert payable(history(checkout(), capture(500), GAVE_UP, end)) == []
+    assert found(payable(history(checkout(), capture(422), GAVE_UP, end))) == [("stuck", "48.00")]

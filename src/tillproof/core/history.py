@@ -90,6 +90,8 @@ class Step(Record):
     exchanges: tuple[Exchange, ...] = ()
     baskets: tuple[Basket, ...] = ()
     """Every basket that the shop could honestly hold for this buyer during the step."""
+    wanted: Basket = ()
+    """What the buyer meant to buy."""
     handed: str | None = None
     """The payment that the shop sent the buyer to."""
 
@@ -148,6 +150,15 @@ class Snapshot(Record):
     orders: tuple[Order, ...] = ()
     payments: tuple[Payment, ...] = ()
 
+    @property
+    def money_moved(self) -> bool:
+        moving = (PaymentStatus.SETTLED, PaymentStatus.PENDING)
+        return any(payment.status in moving for payment in self.payments)
+
+    @property
+    def before_approval(self) -> bool:
+        return all(payment.status is PaymentStatus.CREATED for payment in self.payments)
+
 
 class Doubt(Record):
     """A reason why the run says nothing about the shop."""
@@ -198,3 +209,9 @@ class History(Record):
     @property
     def timed_out(self) -> bool:
         return any(exchange.problem == "timeout" for exchange in self.exchanges)
+
+    @property
+    def capture_was_refused(self) -> bool:
+        """Whether the last that the shop heard of a capture was a plain no."""
+        captures = [call for call in self.all(Call) if call.operation is Operation.CAPTURE]
+        return bool(captures) and 400 <= (captures[-1].status or 0) < 500

@@ -4,15 +4,17 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
 
 from tillproof.core.history import Order, Standing, Step
+from tillproof.core.pricing import basket_of
 from tillproof.engine.cart import Cart
 from tillproof.engine.handoffs import Handoffs
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.stage import Stage
 from tillproof.shop.actions import Performance, Setback, Visitor
 from tillproof.shop.processes import wait_until
-from tillproof.shop.session import Session
+from tillproof.shop.session import Outgoing, Session
 from tillproof.shop.templates import Values
 
 
@@ -160,11 +162,11 @@ class Buyer:
         self.cart.may_be_emptied()
         self._let_the_shop_work(until_paid=not paid_before)
 
-    def follow_link(self, address: str, tab: Tab) -> None:
+    def click(self, request: Outgoing, tab: Tab) -> None:
         def act() -> Performance:
-            return self._visitor.open(("actions", "finish"), address, self._values())
+            return self._visitor.open(("actions", "finish"), request, self._values())
 
-        self._do("follow", "followed a link on the shop's page", act, tab)
+        self._do("click", f"tried {urlsplit(request.url).path} on the shop's page", act, tab)
 
     def note(self, action: str, text: str) -> None:
         """Records something that the buyer did away from the shop."""
@@ -199,6 +201,7 @@ class Buyer:
             text=text,
             exchanges=tuple(e.model_copy(update={"path": redact(e.path)}) for e in done.exchanges),
             baskets=self.cart.possible,
+            wanted=basket_of(self.cart.wanted),
             handed=handed,
         )
         self._recorder.add(step, at=start)
@@ -233,7 +236,9 @@ class Buyer:
         key = ("actions", action)
         if address is None:
             return Performance(setback=Setback(key, "The payment has no return address."))
-        return visitor.open(key, address, self._values() if visitor is self._visitor else {})
+        return visitor.open(
+            key, Outgoing("GET", address), self._values() if visitor is self._visitor else {}
+        )
 
     def _let_the_shop_work(self, *, until_paid: bool) -> None:
         """A shop may answer at once and capture in the background."""

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 from tillproof.core.pricing import Basket, basket_of
 
 _Quantities = dict[str, int]
-# No shop caps a line below this many.
-_LOWEST_CAP = 3
+# A shop may cap a line without a word. A cap of one looks just like ignoring the quantity.
+_LOWEST_CAP = 2
 _MOST_CAPS = 200
 
 
@@ -56,5 +56,5 @@ class Cart:
 def _readings(quantity: int) -> set[int]:
     """The quantities that an honest shop may take this one for."""
     if quantity < 0:
-        return {0, 1, -quantity}
+        return {0, 1, *_readings(-quantity)}
     return {quantity, *range(_LOWEST_CAP, min(quantity, _MOST_CAPS))}

@@ -91,7 +91,8 @@ class Diagnosis:
             self._setback.key if self._setback else ("actions", "finish"),
             f"The buyer approved and came back, and the shop captured nothing.{what}",
             "Give the steps that make it capture, as in "
-            f'finish = [{{ post = "/api/orders/{{payment.id}}/capture" }}]. {self._webhook_note()}',
+            'finish = [{ post = "/api/orders/{payment.id}/capture" }]. '
+            f"If it captures in the background, raise shop.settle_s. {self._webhook_note()}",
         )
 
     def _wrong_record(self) -> TillproofError | None:
@@ -167,7 +168,7 @@ class Diagnosis:
 
     def _status_before_approval(self, order: Order) -> str | None:
         for snapshot in self._history.all(Snapshot):
-            if all(payment.status is PaymentStatus.CREATED for payment in snapshot.payments):
+            if snapshot.before_approval:
                 return next((seen.status for seen in snapshot.orders if seen.id == order.id), None)
         return None
 

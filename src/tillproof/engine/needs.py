@@ -32,15 +32,18 @@ def lack_before(scenario: Scenario, stage: Stage) -> Lack | None:
             return Lack(
                 reason=f"The shop file has no {move.do} action.", enable=_ACTION_LINES[move.do]
             )
-        if move.do != "add":
+        if move.do not in ("add", "change"):
             continue
         pick = stage.picks.for_move(move)
-        if pick is None and move.product == "dear":
-            return Lack(reason="It needs two products.", enable="[[products]] for a second product")
+        if pick is None and move.product in ("dear", "negative"):
+            return Lack(
+                reason="It needs two products at different prices.",
+                enable="[[products]] for a second product",
+            )
         if pick is None:
             enable = '[[products]] with a price such as "49.95"'
             return Lack(reason="It needs a price that is not a whole number.", enable=enable)
-        if pick.quantity != 1 and not _takes_quantities(file):
+        if move.do == "add" and pick.quantity != 1 and not _takes_quantities(file):
             enable = '[actions] add, with quantity = "{quantity}"'
             return Lack(reason="The add action sends no quantity.", enable=enable)
     return None

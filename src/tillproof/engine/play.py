@@ -1,17 +1,20 @@
 """Plays one scenario's moves, and leaves a history."""
 
+import time
 from typing import Literal
 
 from tillproof.core.history import DeadEnd, Doubt, History, Lack, Outage
 from tillproof.core.pricing import basket_of, describe_basket
 from tillproof.engine.buyer import Buyer, Tab
 from tillproof.engine.recorder import Recorder
-from tillproof.engine.retrying import check_out_again, find_way_back, try_again
-from tillproof.engine.settling import settle
+from tillproof.engine.retrying import check_out_again, try_again
+from tillproof.engine.settling import reconcile, settle
 from tillproof.engine.stage import Stage
+from tillproof.engine.way_back import find_way_back
 from tillproof.scenarios import Move, Scenario
 from tillproof.wire.switchboard import Watch
 
+_RATE_LIMITED = "The shop limits how often it is called; shop.pace_s slows the buyer down."
 _FORGERIES = {
     "cheaper": "for a tenth of the price",
     "other-currency": "in another currency",
@@ -81,7 +84,7 @@ class Play:
                     raise _CannotGoOnError
             case "retry":
                 if not try_again(buyer, self.recorder) and move.must_finish:
-                    self._give_up(buyer)
+                    self._come_back_later(buyer)
             case _:
                 if tab := self._tabs[move.tab] if move.tab else buyer.tab:
                     self._use_tab(move, buyer, tab)
@@ -123,7 +126,11 @@ class Play:
             reason = f"The shop does not sell {describe_basket(basket)} in one order.{said}"
             self.recorder.add(Lack(reason=reason))
         else:
-            reason = f"The checkout led to no payment, so the scenario could not go on.{said}"
+            limited = setback is not None and setback.status == 429
+            reason = (
+                f"The checkout led to no payment, so the scenario could not go on.{said} "
+                f"{_RATE_LIMITED if limited else 'Has the shop run out of stock?'}"
+            )
             self.recorder.add(Doubt(reason=reason, voids_findings=False))
 
     def _plant(self, move: Move, buyer: Buyer) -> None:
@@ -150,11 +157,20 @@ class Play:
                 text = "reloaded the page" if tab in buyer.finished else "returned to the shop"
                 buyer.finish(tab, f"{text}{where}{how}", cookies=move.cookies)
 
+    def _come_back_later(self, buyer: Buyer) -> None:
+        """A shop may hold a failed attempt for a moment before it lets the buyer make another."""
+        if not (self.recorder.latest.money_moved or buyer.last.timed_out):
+            time.sleep(self._stage.shop.file.spec.shop.settle_s)
+            reconcile(self._stage, self.recorder)
+            self.recorder.look()
+            if try_again(buyer, self.recorder):
+                return
+        self._give_up(buyer)
+
     def _give_up(self, buyer: Buyer) -> None:
         history, actions = self.recorder.history(), self._stage.shop.file.spec.actions
         if any(exchange.status == 429 for exchange in history.exchanges):
-            reason = "The shop limits how often it is called; shop.pace_s slows the buyer down."
-            self.recorder.add(Doubt(reason=reason, voids_findings=False))
+            self.recorder.add(Doubt(reason=_RATE_LIMITED, voids_findings=False))
         elif history.all(Outage) and actions.sign_up is not None and actions.login is None:
             reason = "The buyer may have been logged out by the restart, and cannot log in."
             self.recorder.add(Lack(reason=reason, enable="[actions] login = [{ post = ... }]"))

@@ -24,13 +24,13 @@ def settle(stage: Stage, recorder: Recorder) -> None:
 
     # A request that outlasted the buyer may be a patient shop's retries, still under way.
     limit_s = shop.settle_s + (shop.timeout_s if recorder.history().timed_out else 0)
-    _reconcile(stage, recorder)
+    reconcile(stage, recorder)
     if not wait_until(is_settled, limit_s):
-        _reconcile(stage, recorder)  # It may pass over what is only a moment old.
+        reconcile(stage, recorder)  # It may pass over what is only a moment old.
     recorder.look(final=True)
 
 
-def _reconcile(stage: Stage, recorder: Recorder) -> None:
+def reconcile(stage: Stage, recorder: Recorder) -> None:
     shop = stage.shop
     if (steps := shop.file.spec.actions.reconcile) is None:
         return

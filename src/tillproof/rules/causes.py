@@ -54,13 +54,15 @@ class Cause(Enum):
     WRONG_PRICE = (
         "The total is not the price of the goods",
         "Price the basket on the server from your own catalogue, and refuse a quantity below "
-        "one on every route that changes it.",
+        "one on every route that changes it. If the shop sells only one of a kind, take "
+        "{{quantity}} out of actions.add.",
     )
     LOST_ANSWER = (
         "A capture whose answer is lost is taken for a failure",
         "An error or a time-out does not mean that no money moved. Record the attempt before the "
         "call, repeat it under the same request id, and read the payment from {provider} before "
-        "you let the buyer pay again.",
+        "you let the buyer pay again. If the shop does mend this later, raise shop.settle_s or "
+        "give its job as actions.reconcile.",
     )
     MONEY_DROPPED = (
         "Money is captured and then left without an order",

@@ -1,5 +1,7 @@
 """A paid order and its payment agree, with each other and with the price of the goods."""
 
+from decimal import Decimal
+
 from tillproof.core.faults import Outcome
 from tillproof.core.history import Call, History, Order, Payment, PaymentStatus, Snapshot, Step
 from tillproof.core.money import minor_unit
@@ -55,16 +57,22 @@ def _off_price(history: History, order: Order, payment: Payment) -> Violation | 
     if any(pricing.allows(basket, paid.amount) for basket in baskets):
         return None
 
-    gap, due, basket = min(
-        (abs(total - paid.amount), total, basket)
-        for basket in baskets
-        for total in pricing.totals(basket) or {pricing.least(basket)}
-    )
-    handed = [step for step in history.all(Step) if step.handed and step.action == "checkout"]
-    if gap <= _ROUNDING_UNITS * minor_unit(paid.currency):
-        cause = Cause.ROUNDING
-    else:
-        cause = Cause.STALE_TOTAL if len(handed) > 1 else Cause.WRONG_PRICE
+    def nearest(among: list[Basket]) -> tuple[Decimal, Decimal, Basket]:
+        return min(
+            (abs(total - paid.amount), total, basket)
+            for basket in among
+            for total in pricing.totals(basket) or {pricing.least(basket)}
+        )
+
+    gap, due, basket = nearest(baskets)
+    cause = Cause.ROUNDING
+    if gap > _ROUNDING_UNITS * minor_unit(paid.currency):
+        checkouts = [
+            step for step in history.all(Step) if step.handed and step.action == "checkout"
+        ]
+        cause = Cause.STALE_TOTAL if len(checkouts) > 1 else Cause.WRONG_PRICE
+        wanted = [step.wanted for step in checkouts if step.handed == payment.id][-1]
+        gap, due, basket = nearest([wanted] if wanted in baskets else baskets)
     return cause.violates(
         "exact",
         history,

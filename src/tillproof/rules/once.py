@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from tillproof.core.history import History, Payment, PaymentStatus, Snapshot, Standing, Step
+from tillproof.core.history import History, Payment, Snapshot, Standing, Step
 from tillproof.core.results import Violation
 from tillproof.rules.accounted import answer_was_lost
 from tillproof.rules.causes import Cause
@@ -45,10 +45,7 @@ def _charged_again(
 
 def _orders_come_first(history: History) -> bool:
     """Whether this shop records an order at checkout, before the buyer has approved."""
-    return any(
-        snapshot.orders and all(p.status is PaymentStatus.CREATED for p in snapshot.payments)
-        for snapshot in history.all(Snapshot)
-    )
+    return any(snapshot.orders and snapshot.before_approval for snapshot in history.all(Snapshot))
 
 
 def _extra_orders(history: History) -> list[Violation]:

@@ -31,8 +31,10 @@ def payable(history: History) -> list[Violation]:
 def _got_through(history: History, buyer: str) -> bool:
     """Money that was taken for no order is a matter for `accounted`."""
     end, owners = history.end, history.owners
-    ordered = any(o.buyer == buyer and o.standing is not Standing.UNPAID for o in end.orders)
-    return ordered or any(
+    standings = {order.standing for order in end.orders if order.buyer == buyer}
+    if history.capture_was_refused:  # Then there is nothing for a pending order to wait for.
+        standings.discard(Standing.PENDING)
+    return bool(standings - {Standing.UNPAID}) or any(
         owners.get(payment.id) == buyer
         and (payment.kept.amount or payment.status is PaymentStatus.PENDING)
         for payment in end.payments

@@ -3,8 +3,6 @@
 from tillproof.core.faults import Operation
 from tillproof.core.history import Call, History, PaymentStatus, Standing
 
-_NO_MONEY = (PaymentStatus.CREATED, PaymentStatus.APPROVED, PaymentStatus.DECLINED)
-
 
 def warnings(history: History) -> list[str]:
     end, owners = history.end, history.owners
@@ -16,8 +14,7 @@ def warnings(history: History) -> list[str]:
         and payment.id not in owners
     ]
     tried = any(call.operation is Operation.CAPTURE for call in history.all(Call))
-    approved = any(payment.status is not PaymentStatus.CREATED for payment in end.payments)
-    if tried and approved and all(payment.status in _NO_MONEY for payment in end.payments):
+    if tried and not (end.before_approval or end.money_moved):
         found += [
             f"Order {order.id} stays {order.status}, and no money is on its way."
             for order in end.orders

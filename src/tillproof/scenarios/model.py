@@ -10,7 +10,9 @@ from tillproof.core.record import Record
 
 PLAIN_PURCHASE = "plain-purchase"
 
-Role = Literal["usual", "cheap", "dear", "extra", "inexact", "truncating", "taxed", "large"]
+Role = Literal[
+    "usual", "cheap", "dear", "extra", "inexact", "truncating", "taxed", "large", "negative"
+]
 """A product, and how many of it, chosen from the shop's own: see `picks`."""
 
 

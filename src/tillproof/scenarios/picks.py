@@ -28,6 +28,7 @@ class Picks:
         with_cents = [sku for sku in prices if prices[sku] % 1]
         three = Pick(with_cents[0], 3) if with_cents else None
         inexact = self._choose(self._float_shows_noise) or three
+        half_in_cheap = max(1, int(prices[dear] / 2 // prices[cheap]))
         self._by_role: dict[Role, Pick | None] = {
             "usual": Pick(next(iter(prices))),
             "cheap": Pick(cheap),
@@ -36,6 +37,8 @@ class Picks:
             "inexact": inexact,
             "truncating": self._choose(self._float_falls_short) or three,
             "taxed": self._choose(self._tax_truncates) or inexact or Pick(cheap, 3),
+            # Enough to take half off the dear product, which no undeclared tax can hide.
+            "negative": Pick(cheap, -half_in_cheap) if prices[cheap] < prices[dear] else None,
             "large": Pick(dear, int(_LARGE_TOTAL // prices[dear]) + 1),
         }
 

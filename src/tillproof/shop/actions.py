@@ -72,12 +72,13 @@ class Visitor:
                 break
         return done
 
-    def open(self, key: Key, url: str, values: Values) -> Performance:
-        """Follows an address that the provider sent the visitor to."""
+    def open(self, key: Key, request: Outgoing, values: Values) -> Performance:
+        """Goes where the provider or a page has sent the visitor."""
         site = self.session.site
         # A shop that knows only its public name is still the one that is running here.
-        own = site.own(url) or site.rehome(url)
-        page = self.session.visit(Outgoing("GET", own, self._standing_headers(values)))
+        own = site.own(request.url) or site.rehome(request.url)
+        headers = {**self._standing_headers(values), **request.headers}
+        page = self.session.visit(Outgoing(request.method, own, headers, request.body))
         return Performance([page], setback=self._refusal(key, page, ()))
 
     def _take(

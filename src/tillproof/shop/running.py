@@ -223,7 +223,9 @@ class RunningShop:
                 ("shop", "url"), message, "Start the shop at that address."
             )
         hint = 'Give the shop its port, as in PORT = "{port}", or raise shop.start_timeout_s.'
-        if ports := self._listening_ports():
+        if self.port in (ports := self._listening_ports()):
+            hint = 'It listens on another address: name that in shop.url, as "http://[::1]:{port}".'
+        elif ports:
             hint = f"The shop listens on port {', '.join(map(str, ports))}. {hint}"
         return self.commands.failure(("shop", "start"), message, hint, self.output())
 

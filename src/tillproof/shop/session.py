@@ -1,5 +1,6 @@
 """One visitor's browser, reduced to HTTP: cookies and redirects, and only ever to the shop."""
 
+import re
 import ssl
 import time
 from collections.abc import Collection, Mapping
@@ -17,7 +18,7 @@ _MOST_REDIRECTS = 10
 _LARGEST_PAGE_BYTES = 16 * 1024 * 1024
 _LONGEST_PATH = 200
 _LONGEST_RETRY_AFTER_S = 65
-_RATE_LIMIT_WAITS = 2
+_BACKOFF_S = (1, 2, 4)
 _BROWSER_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; tillproof)", "Accept": "*/*"}
 
 
@@ -125,15 +126,17 @@ class Session:
         return page
 
     def _patiently(self, request: Outgoing, page: Page) -> int | None:
-        """A shop that says how long to wait is waited for: a rate limit is no finding."""
-        for waits_left in range(_RATE_LIMIT_WAITS, -1, -1):
+        """A rate limit is no finding, so it is waited out for as long as is reasonable."""
+        for backoff_s in (*_BACKOFF_S, None):
             time.sleep(self.site.pace_s)
             status, headers, text, problem = self._send(request)
-            wait = headers.get("retry-after", "")
-            limited = status == 429 and wait.isdecimal() and int(wait) <= _LONGEST_RETRY_AFTER_S
-            if not (limited and waits_left):
+            asked = headers.get("retry-after", "")
+            if status != 429 or backoff_s is None:
                 break
-            time.sleep(int(wait))
+            wait_s = int(asked) if re.fullmatch("[0-9]{1,9}", asked) else backoff_s
+            if wait_s > _LONGEST_RETRY_AFTER_S:
+                break
+            time.sleep(wait_s)
         path = urlsplit(request.url).path[:_LONGEST_PATH]
         exchange = Exchange(method=request.method, path=path, status=status, problem=problem)
         page.exchanges.append(exchange)

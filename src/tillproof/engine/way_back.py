@@ -1,0 +1,39 @@
+"""Looks, as a buyer would, for a way back to a payment that the provider wants them for."""
+
+from collections import deque
+from dataclasses import replace
+
+from tillproof.engine.buyer import Buyer
+from tillproof.engine.stage import Stage
+from tillproof.shop.controls import ways_on
+
+_MOST_CLICKS = 12
+_DEEPEST = 2
+
+
+def find_way_back(buyer: Buyer, stage: Stage) -> bool:
+    """The shop's own answer may lead to any payment. What the buyer must seek, only to this one."""
+    tab = buyer.tab
+    if buyer.invited or tab is None:
+        return True
+    ahead = deque((way, 1) for page in buyer.last.pages[-1:] for way in ways_on(page))
+    tried: set[tuple[str, str]] = set()
+    while ahead and len(tried) < _MOST_CLICKS:
+        way, depth = ahead.popleft()
+        if stage.twin.linked_payment(way.url) == tab.payment:
+            buyer.invited = tab
+            return True
+        address = stage.shop.site.own(way.url)
+        if address is None or (way.method, address) in tried:
+            continue
+        tried.add((way.method, address))
+        buyer.click(replace(way, url=address), tab)
+        if buyer.invited == tab:
+            return True
+        if depth < _DEEPEST:
+            ahead += ((way, depth + 1) for way in ways_on(buyer.last.pages[-1]))
+    buyer.finish(tab, "reloaded the page")
+    if buyer.invited:
+        return True
+    buyer.invited = buyer.checkout()
+    return buyer.invited is not None and buyer.invited.payment == tab.payment
