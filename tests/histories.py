@@ -27,7 +27,12 @@ def payment(status="settled", amount="48.00", id="p1", **more):
 
 def checkout(handed="p1", *baskets, buyer="buyer"):
     return Step(
-        actor=buyer, action="checkout", text="checked out", handed=handed, baskets=baskets or (CAP,)
+        actor=buyer,
+        action="checkout",
+        text="checked out",
+        handed=handed,
+        baskets=baskets or (CAP,),
+        wanted=(baskets or (CAP,))[0],
     )
 
 

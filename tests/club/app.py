@@ -124,6 +124,9 @@ def route(path, query, body, email):
     if path == "/back" and QUIRK == "captures-later":
         threading.Timer(0.3, capture, [query["token"]]).start()
         return 202, {}
+    if path == "/back" and QUIRK == "ships-later-each-time":
+        ship = "insert into parcels values (:id)"
+        threading.Timer(1, sql, [ship], {"id": query["token"]}).start()
     if path == "/back":
         return capture(query["token"])
     if email is None:
@@ -169,6 +172,7 @@ if __name__ == "__main__":
         for row in sql("select * from purchases where email = :email", email=sys.argv[2]):
             print(json.dumps({**row, "status": row["state"]}, default=str))
         sys.exit()
+    sql("create table if not exists parcels (id varchar(20))")
     sql("create table if not exists members (email varchar(99), password varchar(99))")
     sql(
         "create table if not exists purchases (id varchar(20), email varchar(99),"

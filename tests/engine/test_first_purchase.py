@@ -47,6 +47,21 @@ MISTAKES = {
     "wrong second price": (('"4.95"', '"5.95"'), ["products[1].price", "agree on 4.95 EUR"]),
     "wrong second product": (("number = 2", "number = 9"), ["products[1].sku", "answered 422"]),
     "wrong tax": (("[buyer]", "[pricing]\ntax_percent = 19\n[buyer]"), ["costs 142.80 EUR"]),
+    "price off by cents": (('"4.95"', '"4.99"'), ["products[1].price", "agree on 4.95 EUR"]),
+    "quantity not sent": (('"{quantity}"', '1, qty = "{quantity}"'), ["actions.add", "like one"]),
+    "wrong remove": (
+        ("checkout =", 'remove = [{ post = "/drop" }]\ncheckout ='),
+        ["actions.remove[0]", "answered 404"],
+    ),
+    "idle remove": (
+        ("checkout =", 'remove = [{ get = "/health" }]\ncheckout ='),
+        ["actions.remove", "costs 124.95 EUR"],
+    ),
+    "idle change": (
+        ("checkout =", 'change = [{ get = "/health" }]\ncheckout ='),
+        ["actions.change", "still costs 4.95 EUR"],
+    ),
+    "wrong own address": (('"{url}"', '"http://localhost:1"'), ["shop.env", "{url}"]),
     "refused host": (quirk("asks-for-tax"), ["never reached", "refused tax.example.com"]),
     "api that the twin lacks": (quirk("subscriptions"), ["the Subscriptions API"]),
 }

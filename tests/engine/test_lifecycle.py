@@ -24,11 +24,11 @@ from tillproof.shop.processes import wait_until
 def test_set_up_runs_once_until_its_inputs_change(tmp_path):
     setup = '[setup]\nrun = "echo ran >> count && cp lock {cache}/lock"\ninputs = ["lock"]\n'
     counts = []
-    for lock in ("1", "1", "2"):
+    for lock in ("1", "1", "2", "1"):
         (tmp_path / "lock").write_text(lock)
         assert prove_club(tmp_path, append=setup).code == 0
         counts.append((tmp_path / "count").read_text().count("ran"))
-    assert counts == [1, 1, 2]
+    assert counts == [1, 1, 2, 3]
 
 
 def test_a_set_up_that_fails_is_named_and_not_remembered(tmp_path):
@@ -150,6 +150,7 @@ def test_nothing_is_left_running_after_a_signal(tmp_path, stop):
     assert wait_until(lambda: not processes_in(tmp_path), 30 if stop == signal.SIGKILL else 0)
     assert "Traceback" not in rest
     assert run.returncode == (-stop if stop == signal.SIGKILL else 130)
+    assert len(list(tmp_path.glob("home/runs/*/run.json"))) == (stop != signal.SIGKILL)
     assert not Path((tmp_path / "data-folder").read_text().strip()).exists()
 
 

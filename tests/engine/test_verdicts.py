@@ -87,3 +87,20 @@ def test_warnings_and_skips_change_the_exit_code_only_when_asked(tmp_path):
     assert prove_club(tmp_path, only=",".join(only)).code == 0
     assert prove_club(tmp_path, only=only[0], flags=["--strict"]).code == 1
     assert prove_club(tmp_path, only=only[1], flags=["--fail-on-skip"]).code == 1
+
+
+def test_a_misspelt_status_is_no_fail(tmp_path):
+    proof = prove_club(tmp_path, ('["review"]', '["reveiw"]'), only="capture-wrong-amount")
+    assert (proof.code, proof.verdicts) == (3, {"capture-wrong-amount": "inconclusive"})
+    assert "orders.review: No order is 'reveiw'. Did you mean review?" in " ".join(
+        proof.output.split()
+    )
+
+
+def test_a_second_fulfilment_in_the_background_is_seen(tmp_path):
+    counted = (
+        " from purchases",
+        ", (select count(*) from parcels where parcels.id = p.id) as effects from purchases p",
+    )
+    edits = quirk("ships-later-each-time"), counted, ("settle_s = 0", "settle_s = 10")
+    assert prove_club(tmp_path, *edits, only="finish-repeated").rules("finish-repeated") == {"once"}

@@ -46,3 +46,12 @@ def test_a_paid_order_must_stay_paid():
     violations = accounted(history(*events))
     assert found(violations) == [("paid-undone", "48.00")]
     assert not violations[0].mendable
+
+
+def test_a_flag_for_review_covers_its_own_order_and_no_more():
+    checkouts = checkout(), checkout("p2"), checkout("p3")
+    charges = payment(), payment(id="p2"), payment(id="p3")
+    assert accounted(history(*checkouts, seen(order("review"), *charges))) == []
+    assert (
+        len(accounted(history(*checkouts, seen(order(), order("review", id="o2"), *charges)))) == 1
+    )

@@ -41,6 +41,7 @@ MISTAKES = {
     "status twice": (('["held"]', '["paid"]'), ["orders.pending", "also listed under paid"]),
     "two readers": (("paid =", 'command = "x"\npaid ='), ["orders", "It has sql and command"]),
     "placeholder in sql": ((":email", "'{buyer.email}'"), ["orders.sql", "Write :email"]),
+    "one order only": ((':email"', ':email limit 1"'), ["orders.sql", "Take out the limit"]),
     "unknown extraction": (("json:session", "jsn:session"), ["save.token", "Did you mean json:?"]),
     "broken pattern": (("json:session.token", "regex:("), ["save.token", "cannot be read"]),
     "no start, no url": (('start = "{python} app.py"', ""), ["shop.url", "needs its address"]),

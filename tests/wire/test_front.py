@@ -9,6 +9,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from tillproof.core.faults import Fault
+from tillproof.shop.processes import wait_until
 
 HEADERS = {"Authorization": "Basic YTpi", "Content-Type": "application/json"}
 ORDER = {
@@ -115,8 +116,7 @@ def test_a_held_call_waits_while_others_go_on(wire, effect):
     wire.arm(Fault(operation="capture", effect=effect, wait_s=60))
     connection, prefix = absolute(wire)
     connection.request("POST", f"{prefix}/v2/checkout/orders/{first}/capture", "", HEADERS)
-    while wire.switchboard.quiet_s:
-        pass
+    assert wait_until(lambda: wire.switchboard.busy, 30)
     assert capture(wire, second)[0] == 201
     assert statuses(wire) == ["approved", "settled"]
 

@@ -2,7 +2,8 @@
 
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -45,9 +46,10 @@ def _root(
 @app.command()
 def demo(only: Only = None, json_file: JsonFile = None) -> None:
     """Prove the bundled shop, careless and careful."""
-    from tillproof.cli.demo import run_demo
+    with _clear_errors():
+        from tillproof.cli.demo import run_demo
 
-    _finish(lambda: run_demo(_patterns(only), json_file))
+        raise typer.Exit(run_demo(_patterns(only), json_file))
 
 
 @app.command()
@@ -79,12 +81,13 @@ def prove(
     ] = "127.0.0.1",
 ) -> None:
     """Run the catalogue of scenarios against a shop."""
-    from tillproof.cli.prove import Reporting, run_prove
-    from tillproof.engine import Options
+    with _clear_errors():
+        from tillproof.cli.prove import Reporting, run_prove
+        from tillproof.engine import Options
 
-    options = Options(_patterns(only), seed, isolate, allow_remote, listen)
-    reporting = Reporting(json_file, junit_file, strict, fail_on_skip)
-    _finish(lambda: run_prove(path, options, reporting))
+        options = Options(_patterns(only), seed, isolate, allow_remote, listen)
+        reporting = Reporting(json_file, junit_file, strict, fail_on_skip)
+        raise typer.Exit(run_prove(path, options, reporting))
 
 
 @app.command()
@@ -101,18 +104,18 @@ def _patterns(only: list[str] | None) -> tuple[str, ...]:
     return tuple(pattern.strip() for given in only or () for pattern in given.split(","))
 
 
-def _finish(command: Callable[[], int]) -> None:
-    from tillproof.cli.output import report_error
-
+@contextmanager
+def _clear_errors() -> Iterator[None]:
     try:
-        code = command()
+        yield
     except TillproofError as error:
+        from tillproof.cli.output import report_error
+
         report_error(error)
-        code = error.exit_code
+        raise typer.Exit(error.exit_code) from None
     except KeyboardInterrupt:
         typer.echo("Interrupted. The shop and its services have been stopped.", err=True)
-        code = 128 + signal.SIGINT
-    raise typer.Exit(int(code))
+        raise typer.Exit(128 + signal.SIGINT) from None
 
 
 def main() -> None:

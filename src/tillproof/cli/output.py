@@ -11,10 +11,17 @@ from tillproof.core.results import Problem
 from tillproof.report.lines import WIDEST, print_problem
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Goes on unread, as under `| head`. rich would exit 1, which here blames the shop."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def open_console(*, errors: bool = False) -> Console:
     on_screen = (sys.stderr if errors else sys.stdout).isatty() or "COLUMNS" in os.environ
     width = None if on_screen else WIDEST
-    return Console(stderr=errors, width=width, markup=False, highlight=False, emoji=False)
+    return _Console(stderr=errors, width=width, markup=False, highlight=False, emoji=False)
 
 
 def report_error(error: TillproofError) -> None:

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from rich.console import Console
+
 from tillproof.cli.output import check_writable, open_console, write_report
 from tillproof.cli.progress import Progress
-from tillproof.core.results import Verdict
-from tillproof.engine import Options, load_shop, prove
+from tillproof.core.results import Run, Verdict
+from tillproof.engine import Options, ProofInterrupted, load_shop, prove
 from tillproof.report import json, junit
 from tillproof.report.lines import print_problem, say, text
 from tillproof.report.receipt import print_receipt
@@ -28,20 +30,36 @@ def run_prove(path: Path, options: Options, reporting: Reporting) -> int:
     check_writable(reporting.junit_file, "--junit", inputs=taken)
     console = open_console()
     say(console, text(f"Proving {file.spec.shop.name}", "bold"))
-    with Progress(console) as progress:
-        run = prove(file, options, progress)
-
-    policy = {"strict": reporting.strict, "fail_on_skip": reporting.fail_on_skip}
     try:
-        if reporting.json_file:
-            write_report(reporting.json_file, json.dumps(json.as_document(run)))
-        if reporting.junit_file:
-            write_report(reporting.junit_file, junit.dumps(run, **policy))
+        with Progress(console) as progress:
+            run = prove(file, options, progress)
+    except ProofInterrupted as interruption:
+        _write_reports(interruption.run, reporting)
+        raise
+    try:
+        _write_reports(run, reporting)
     finally:
-        for result in run.having(Verdict.FAIL):
-            print_receipt(console, result)
-        if run.problem is None or any(result.history for result in run.results):
-            print_summary(console, run)
-        if run.problem:
-            print_problem(open_console(errors=True), run.problem)
-    return run.exit_code(**policy)
+        _print(console, run)
+    code = run.exit_code(strict=reporting.strict, fail_on_skip=reporting.fail_on_skip)
+    if code != run.exit_code():
+        warned = run.exit_code(strict=reporting.strict) == code
+        why = "--strict fails a warning" if warned else "--fail-on-skip fails a skip"
+        say(console, text(f"Exit {code}: {why}.", "bold red"))
+    return code
+
+
+def _write_reports(run: Run, reporting: Reporting) -> None:
+    if reporting.json_file:
+        write_report(reporting.json_file, json.dumps(json.as_document(run)))
+    if reporting.junit_file:
+        xml = junit.dumps(run, strict=reporting.strict, fail_on_skip=reporting.fail_on_skip)
+        write_report(reporting.junit_file, xml)
+
+
+def _print(console: Console, run: Run) -> None:
+    for result in run.having(Verdict.FAIL):
+        print_receipt(console, result)
+    if run.problem is None or any(result.history for result in run.results):
+        print_summary(console, run)
+    if run.problem:
+        print_problem(open_console(errors=True), run.problem)

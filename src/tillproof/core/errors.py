@@ -59,6 +59,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """Names the nearest choice, or all of them when none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     near = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.6)
+    near = near or [choice for choice in by_lower_case if word and choice.startswith(word.lower())]
     if near:
         return f"Did you mean {by_lower_case[near[0]]}?"
     return f"Choose from: {', '.join(sorted(by_lower_case.values()))}."

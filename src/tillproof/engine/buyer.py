@@ -28,9 +28,11 @@ class Tab:
 
 
 class Buyer:
-    def __init__(self, name: str, stage: Stage, recorder: Recorder) -> None:
+    def __init__(
+        self, name: str, stage: Stage, recorder: Recorder, cart: Cart | None = None
+    ) -> None:
         self.name = name
-        self.cart = Cart()
+        self.cart = cart or Cart()
         self.tab: Tab | None = None
         self.last = Performance()
         """The latest thing that the buyer did at the shop."""
@@ -40,7 +42,7 @@ class Buyer:
         self.has_checked_out = False
         self.finished: list[Tab] = []
         self.lag_s = 0.0
-        """How long the buyer last waited, after the shop's answer, for the order to be paid."""
+        """How long after the shop's last answer the buyer's order still changed."""
         self._stage = stage
         self._recorder = recorder
         self._handoffs = Handoffs(stage.twin, recorder)
@@ -156,11 +158,10 @@ class Buyer:
             pool.shutdown()
             return replace(results[0], pages=[page for done in results for page in done.pages])
 
-        paid_before = self.has_paid_order
         self._do("finish", text, together if at_once > 1 else act, tab)
         self.finished.append(tab)
         self.cart.may_be_emptied()
-        self._let_the_shop_work(until_paid=not paid_before)
+        self._let_the_shop_work()
 
     def click(self, request: Outgoing, tab: Tab) -> None:
         def act() -> Performance:
@@ -240,19 +241,25 @@ class Buyer:
             key, Outgoing("GET", address), self._values() if visitor is self._visitor else {}
         )
 
-    def _let_the_shop_work(self, *, until_paid: bool) -> None:
-        """A shop may answer at once and capture in the background."""
-        habits = self._stage.habits
-        patience_s = habits.patience_s if habits else self._file.spec.shop.settle_s
+    def _let_the_shop_work(self) -> None:
+        """A shop may answer at once, and capture or fulfil in the background."""
+        habits, start = self._stage.habits, time.monotonic()
 
-        def done() -> bool:
+        def look_again() -> bool:
+            before = self.orders
             self._recorder.look()
-            return until_paid and self.has_paid_order
-
-        if patience_s and not (until_paid and self.has_paid_order):
-            start = time.monotonic()
-            if wait_until(done, patience_s):
+            if self.orders != before:
                 self.lag_s = time.monotonic() - start
+            return is_done()
+
+        def is_done() -> bool:
+            # Only the first purchase waits for the fulfilment, to learn how long it takes.
+            paid = [order for order in self.orders if order.standing is Standing.PAID]
+            return any(habits or order.effects != 0 for order in paid)
+
+        patience_s = habits.patience_s if habits else self._file.spec.shop.settle_s
+        if patience_s and not is_done():
+            wait_until(look_again, patience_s)
 
     def _payment_values(self, tab: Tab) -> Values:
         ids = self._stage.twin.way_back(tab.payment).values

@@ -16,7 +16,8 @@ _MOST_CAPS = 200
 
 
 class Cart:
-    def __init__(self) -> None:
+    def __init__(self, *, as_ordered: bool = False) -> None:
+        self._as_ordered = as_ordered
         self.wanted: _Quantities = {}
         """What the buyer means to buy."""
         self.locked = False
@@ -24,7 +25,7 @@ class Cart:
 
     @property
     def possible(self) -> tuple[Basket, ...]:
-        return tuple(sorted(self._possible))
+        return (basket_of(self.wanted),) if self._as_ordered else tuple(sorted(self._possible))
 
     def added(self, sku: str, quantity: int, *, refused: bool) -> None:
         def outcomes(held: _Quantities) -> Iterable[_Quantities]:

@@ -86,6 +86,15 @@ class Diagnosis:
         captures = [c for c in self._history.all(Call) if c.operation is Operation.CAPTURE]
         if refusal := next((call for call in captures if call.code), None):
             return self._refused(refusal)
+        site, tab = self._stage.shop.site, self._buyer.tab
+        back = self._stage.twin.way_back(tab.payment).return_url if tab else None
+        if (
+            back
+            and self._file.spec.actions.finish is None
+            and site.own(back) not in (None, site.rehome(back))
+        ):
+            message = f"The shop has the buyer sent back to {back.partition('?')[0]}."
+            return self._stop(("shop", "env"), message, "Give the shop its own address as {url}.")
         what = f" {self._setback.message}" if self._setback else ""
         return self._stop(
             self._setback.key if self._setback else ("actions", "finish"),
@@ -140,13 +149,21 @@ class Diagnosis:
             return self._mistake(("shop", "currency"), message, hint)
         if mistake := self._wrong_scale(order, payment):
             return mistake
-        if any(violation.cause == "wrong-price" for violation in exact(self._history)):
-            due = pricing.money(pricing.least(((self._sku, 1),)))
+        basket = ((self._sku, 1),)
+        agreed = order.total.agrees_with(payment.amount)
+        # One unit of difference is how a float gets cut short, and is left to the rules.
+        if agreed and any(v.amount > minor_unit(currency) for v in exact(self._history)):
+            declared = [items for items, _ in pricing.basket_totals]
+            key = (
+                ("baskets", declared.index(basket))
+                if basket in declared
+                else self._product("price")
+            )
             return self._stop(
-                self._product("price"),
-                f"By this file one {self._sku} costs {due}, and the shop and {self._provider} "
-                f"agree on {payment.amount}.",
-                "Correct the price, or [pricing]. If the file is right, the shop's total is wrong.",
+                key,
+                f"By this file one {self._sku} costs {pricing.money(pricing.least(basket))}, "
+                f"and the shop and {self._provider} agree on {payment.amount}.",
+                "Correct this, or [pricing]. If the file is right, the shop's total is wrong.",
                 output="",
             )
         return None
@@ -154,12 +171,15 @@ class Diagnosis:
     def _wrong_scale(self, order: Order, payment: Payment) -> TillproofError | None:
         total, paid = order.total.amount, payment.amount.amount
         unit, pricing = minor_unit(order.total.currency), self._file.pricing
-        least = pricing.least(((self._sku, 1),))
+        basket = ((self._sku, 1),)
+        least = pricing.least(basket)
         message = f"The buyer paid {payment.amount}, and the order's total reads {total}."
         if total != paid and total * unit == paid and paid >= least:
             hint = "If the shop counts in cents, add minor_units = true."
         elif total != paid and total == paid * unit and total < least:
             hint = "Read the total in major units, and leave minor_units out."
+        elif total != paid and total == pricing.listed(basket) and paid in pricing.totals(basket):
+            hint = "Read the grand total, with tax and shipping."
         elif total == 0:
             hint = "Read the total from the column that holds it."
         else:

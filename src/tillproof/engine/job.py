@@ -7,6 +7,8 @@ from tillproof.core.results import Problem
 from tillproof.scenarios import Scenario
 from tillproof.shop.file import ShopFile
 
+INTERRUPTED = Problem(message="The proof was interrupted.")
+
 
 @dataclass(frozen=True)
 class Options:
@@ -17,8 +19,6 @@ class Options:
     allow_remote: bool = False
     listen: str = "127.0.0.1"
     """Where the front listens for a shop that is attached."""
-    home: Path | None = None
-    """Default: TILLPROOF_HOME, or `.tillproof` in the current folder."""
     repeat: tuple[str, ...] | None = None
     """The start of the command that repeats a scenario, where it is not `tillproof prove`."""
 

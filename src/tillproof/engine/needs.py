@@ -51,9 +51,9 @@ def lack_before(scenario: Scenario, stage: Stage) -> Lack | None:
 
 def lack_after(scenario: Scenario, history: History) -> Lack | None:
     """What the scenario could not see, so that finding nothing is not yet a pass."""
-    if scenario.watches == "effects" and all(o.effects is None for o in history.end.orders):
+    if scenario.watches == "effects" and not any(o.effects for o in history.end.orders):
         return Lack(
-            reason="Charges and orders were not doubled, but fulfilments cannot be counted.",
+            reason="Charges and orders were not doubled, but no fulfilment could be counted.",
             enable="[orders] a column named effects: how often the order was fulfilled",
         )
     if scenario.watches == "tax" and history.pricing.tax_percent is None:

@@ -1,11 +1,12 @@
 """Plays one scenario's moves, and leaves a history."""
 
 import time
-from typing import Literal
 
-from tillproof.core.history import DeadEnd, Doubt, History, Lack, Outage
-from tillproof.core.pricing import basket_of, describe_basket
+from tillproof.core.history import DeadEnd, Doubt, History
+from tillproof.core.pricing import basket_of
+from tillproof.engine import blame
 from tillproof.engine.buyer import Buyer, Tab
+from tillproof.engine.cart import Cart
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.retrying import check_out_again, try_again
 from tillproof.engine.settling import reconcile, settle
@@ -14,7 +15,6 @@ from tillproof.engine.way_back import find_way_back
 from tillproof.scenarios import Move, Scenario
 from tillproof.wire.switchboard import Watch
 
-_RATE_LIMITED = "The shop limits how often it is called; shop.pace_s slows the buyer down."
 _FORGERIES = {
     "cheaper": "for a tenth of the price",
     "other-currency": "in another currency",
@@ -62,7 +62,8 @@ class Play:
 
     def _buyer(self, name: str) -> Buyer:
         if name not in self.buyers:
-            buyer = self.buyers[name] = Buyer(name, self._stage, self.recorder)
+            cart = Cart(as_ordered=self._scenario.as_ordered)
+            buyer = self.buyers[name] = Buyer(name, self._stage, self.recorder, cart)
             self.recorder.readers.append(buyer.read_orders)
             buyer.register()
         return self.buyers[name]
@@ -80,7 +81,8 @@ class Play:
                 self.recorder.look()
             case "seek-way-back":
                 if self._fault_fired() and not find_way_back(buyer, self._stage):
-                    self._dead_end(buyer, "no-way-back")
+                    basket = basket_of(buyer.cart.wanted)
+                    self.recorder.add(DeadEnd(actor=buyer.name, why="no-way-back", basket=basket))
                     raise _CannotGoOnError
             case "retry":
                 if not try_again(buyer, self.recorder) and move.must_finish:
@@ -103,35 +105,11 @@ class Play:
         if move.tab:
             self._tabs[move.tab] = tab
         if tab is None and not (self._retries and (self._fault_fired() or not first)):
-            self._explain_no_payment(buyer, first=first)
+            if self._scenario.honest:
+                self.recorder.add(blame.for_no_payment(buyer, self.recorder.history(), first=first))
             raise _CannotGoOnError
         if tab is None:
             buyer.tab = None
-
-    def _explain_no_payment(self, buyer: Buyer, *, first: bool) -> None:
-        if not self._scenario.honest:
-            return
-        if any(call.bad_amount for call in self.recorder.calls()):
-            self._dead_end(buyer, "retries-failed")
-            return
-        setback = buyer.setbacks[0] if buyer.setbacks else None
-        basket = basket_of(buyer.cart.wanted)
-        said = f" {setback.message}" if setback else ""
-        unusual = first and sum(count for _, count in basket) > 1
-        broke = setback is not None and (setback.status or 500) >= 500
-        if unusual and broke and setback and setback.status:
-            self._dead_end(buyer, "retries-failed")
-        elif unusual and not broke and not (setback and setback.status == 429):
-            # A limit on quantities or totals is the shop's own business.
-            reason = f"The shop does not sell {describe_basket(basket)} in one order.{said}"
-            self.recorder.add(Lack(reason=reason))
-        else:
-            limited = setback is not None and setback.status == 429
-            reason = (
-                f"The checkout led to no payment, so the scenario could not go on.{said} "
-                f"{_RATE_LIMITED if limited else 'Has the shop run out of stock?'}"
-            )
-            self.recorder.add(Doubt(reason=reason, voids_findings=False))
 
     def _plant(self, move: Move, buyer: Buyer) -> None:
         assert buyer.tab and move.forgery and move.tab, "a payment is planted beside a real one"
@@ -165,20 +143,8 @@ class Play:
             self.recorder.look()
             if try_again(buyer, self.recorder):
                 return
-        self._give_up(buyer)
-
-    def _give_up(self, buyer: Buyer) -> None:
-        history, actions = self.recorder.history(), self._stage.shop.file.spec.actions
-        if any(exchange.status == 429 for exchange in history.exchanges):
-            self.recorder.add(Doubt(reason=_RATE_LIMITED, voids_findings=False))
-        elif history.all(Outage) and actions.sign_up is not None and actions.login is None:
-            reason = "The buyer may have been logged out by the restart, and cannot log in."
-            self.recorder.add(Lack(reason=reason, enable="[actions] login = [{ post = ... }]"))
-        else:
-            self._dead_end(buyer, "retries-failed")
-
-    def _dead_end(self, buyer: Buyer, why: Literal["retries-failed", "no-way-back"]) -> None:
-        self.recorder.add(DeadEnd(actor=buyer.name, why=why, basket=basket_of(buyer.cart.wanted)))
+        file = self._stage.shop.file
+        self.recorder.add(blame.for_giving_up(buyer, self.recorder.history(), file))
 
     def _fault_fired(self) -> bool:
         return any(call.fault for call in self.recorder.calls())

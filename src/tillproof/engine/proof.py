@@ -13,7 +13,7 @@ from pathlib import Path
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.results import Problem, Result, Run, Verdict
 from tillproof.engine.events import Emit, Event, Notice, ScenarioFinished
-from tillproof.engine.job import Ending, Job, Options
+from tillproof.engine.job import INTERRUPTED, Ending, Job, Options
 from tillproof.engine.supervisor import run_in_worker
 from tillproof.providers import default_provider
 from tillproof.scenarios import PLAIN_PURCHASE, catalogue, select
@@ -21,6 +21,14 @@ from tillproof.shop.file import ShopFile, load, reach
 from tillproof.shop.file.placeholders import Vocabulary
 from tillproof.shop.ports import is_open
 from tillproof.shop.setup import cache_folder, folder_name, needs_setup
+
+
+class ProofInterrupted(KeyboardInterrupt):
+    """Ctrl-C, with the run as far as it got."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.run = run
 
 
 def load_shop(path: Path) -> ShopFile:
@@ -35,7 +43,7 @@ def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) ->
     unisolated_because = _check_reach(file, options)
     started, clock = datetime.now(UTC), time.monotonic()
     run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-    home = (options.home or Path(os.environ.get("TILLPROOF_HOME") or ".tillproof")).absolute()
+    home = Path(os.environ.get("TILLPROOF_HOME") or ".tillproof").absolute()
     cache = cache_folder(file, home)
     run_folder = _make_run_folder(home, run_id)
     results: list[Result] = []
@@ -60,11 +68,14 @@ def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) ->
         unisolated_because=unisolated_because,
         bridged_ports=frozenset(filter(is_open, reach.local_ports(file))),
     )
-    ending = Ending()
-    if needs_setup(file, cache):
-        ending = run_in_worker(replace(job, setup_only=True), emit)
-    if ending.problem is None:
-        ending = run_in_worker(job, collect)
+    ending, interrupted = Ending(), False
+    try:
+        if needs_setup(file, cache):
+            ending = run_in_worker(replace(job, setup_only=True), emit)
+        if ending.problem is None:
+            ending = run_in_worker(job, collect)
+    except KeyboardInterrupt:
+        ending, interrupted = Ending(problem=INTERRUPTED), True
 
     if ending.problem and not results:
         results.append(_never_began(ending.problem))
@@ -80,6 +91,8 @@ def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) ->
         problem=ending.problem,
     )
     _save(run, run_folder, emit)
+    if interrupted:
+        raise ProofInterrupted(run)
     return run
 
 

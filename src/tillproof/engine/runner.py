@@ -5,18 +5,20 @@ import time
 from tillproof.core.errors import HarnessError, ReaderError, TillproofError
 from tillproof.core.history import Call, Doubt, History
 from tillproof.core.results import Judgement, Result, Verdict
+from tillproof.engine.blame import misspelt_status
 from tillproof.engine.control import run_control
 from tillproof.engine.diagnosis import Diagnosis
 from tillproof.engine.events import Emit, ScenarioFinished, ScenarioStarted, Working
 from tillproof.engine.job import Job
 from tillproof.engine.needs import is_simulated, lack_after, lack_before
 from tillproof.engine.play import Play
+from tillproof.engine.rehearsal import rehearse
 from tillproof.engine.stage import Habits, Stage
 from tillproof.rules import judge
-from tillproof.scenarios import PLAIN_PURCHASE, Scenario, catalogue, purchase_of
+from tillproof.scenarios import PLAIN_PURCHASE, Scenario, catalogue
 
 # A shop that took this long once may take several times as long under load.
-_PATIENCE_FACTOR = 3
+_PATIENCE_FACTOR = 2
 _LEAST_PATIENCE_S = 0.25
 
 
@@ -24,7 +26,10 @@ def run_scenarios(stage: Stage, job: Job, emit: Emit) -> None:
     plain = next(scenario for scenario in catalogue() if scenario.id == PLAIN_PURCHASE)
     emit(Working("Making a plain purchase"))
     first = _first_purchase(stage, plain, emit)
-    _check_other_products(stage, job.scenarios)
+    assert first.history is not None
+    rehearse(stage, job.scenarios, first.history)
+    if first.verdict is not Verdict.PASS and plain not in job.scenarios:
+        emit(ScenarioFinished(first))
     for number, scenario in enumerate(job.scenarios, 1):
         emit(ScenarioStarted(scenario.id, number, len(job.scenarios)))
         if scenario.id == PLAIN_PURCHASE:
@@ -56,17 +61,6 @@ def _first_purchase(stage: Stage, plain: Scenario, emit: Emit) -> Result:
     return result
 
 
-def _check_other_products(stage: Stage, scenarios: list[Scenario]) -> None:
-    """Buys one of each, so that a wrong sku or price is found before it can cause a `fail`."""
-    moves = (move for scenario in scenarios for move in scenario.steps if move.do == "add")
-    picks = (stage.picks.for_move(move) for move in moves)
-    already_bought = next(iter(stage.shop.file.pricing.prices))
-    for sku in dict.fromkeys(pick.sku for pick in picks if pick and pick.sku != already_bought):
-        play = Play(stage, purchase_of(((sku, 1),)))
-        if problem := Diagnosis(stage, play.run(), play.buyers["buyer"]).of_another_product():
-            raise problem
-
-
 def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, emit: Emit) -> None:
     start = time.monotonic()
     if lack := lack_before(scenario, stage):
@@ -78,8 +72,10 @@ def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, emit: Emit) -> N
         stage.shop.start()
     play, stopped = Play(stage, scenario), None
     try:
-        if lack := lack_after(scenario, play.run()):
-            play.recorder.add(lack)
+        history = play.run()
+        for caveat in (lack_after(scenario, history), misspelt_status(history, stage.shop.file)):
+            if caveat:
+                play.recorder.add(caveat)
         run_control(stage, play.recorder, plain)
     except TillproofError as error:
         play.recorder.add(Doubt(reason=str(error), voids_findings=False))

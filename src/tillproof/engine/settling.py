@@ -1,5 +1,7 @@
 """Gives the shop its chance to put things right before the end is judged."""
 
+import time
+
 from tillproof.core.history import Step
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.stage import Stage
@@ -10,12 +12,14 @@ from tillproof.shop.processes import wait_until
 
 def settle(stage: Stage, recorder: Recorder) -> None:
     shop = stage.shop.file.spec.shop
+    if stage.habits and recorder.latest.money_moved:
+        time.sleep(stage.habits.patience_s)  # A second fulfilment comes as late as the first.
     stage.switchboard.watch.lift()
     recorder.revive_shop(ask=True)
     stage.shop.check_workers()
 
     def is_settled() -> bool:
-        quiet = stage.switchboard.quiet_s > 0
+        quiet = not stage.switchboard.busy
         recorder.revive_shop(ask=False)
         recorder.look()
         history = recorder.history()

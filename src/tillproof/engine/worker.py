@@ -13,7 +13,7 @@ import traceback
 from tillproof.core.errors import TillproofError
 from tillproof.core.results import Problem
 from tillproof.engine.events import Event, Notice
-from tillproof.engine.job import Ending, Job
+from tillproof.engine.job import INTERRUPTED, Ending, Job
 from tillproof.engine.network import choose_network
 from tillproof.engine.runner import run_scenarios
 from tillproof.engine.stage import open_stage
@@ -54,7 +54,7 @@ def main() -> None:
     except TillproofError as error:
         problem = Problem.of(error)
     except KeyboardInterrupt:
-        problem = Problem(message="The proof was interrupted.")
+        problem = INTERRUPTED
     except Exception as error:
         problem = _own_fault(error, job)
     finally:

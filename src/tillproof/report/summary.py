@@ -49,6 +49,8 @@ def tally(run: Run) -> Text:
         head = text(found, STYLES[Verdict.FAIL])
     elif run.problem or run.having(Verdict.INCONCLUSIVE):
         head = text("could not tell", STYLES[Verdict.INCONCLUSIVE])
+    elif not run.having(Verdict.PASS):
+        head = text("nothing was proved", STYLES[Verdict.INCONCLUSIVE])
     else:
         head = text("no bugs found", STYLES[Verdict.PASS])
     passed, unknown, skipped = (

@@ -46,6 +46,11 @@ class Cause(Enum):
         "Compare the capture's amount and currency with the order's. If they differ, flag the "
         "order for review or refund the payment.",
     )
+    TOTAL_NOT_SENT = (
+        "The shop asks {provider} for something other than the order's total",
+        "Send the order's own total and currency, with tax and shipping. If it is the reader "
+        "that leaves those out, have it read the grand total.",
+    )
     ROUNDING = (
         "The order and its payment are rounded differently",
         "Compute the total once, in decimals or whole minor units, round to the nearest, and "
@@ -54,8 +59,7 @@ class Cause(Enum):
     WRONG_PRICE = (
         "The total is not the price of the goods",
         "Price the basket on the server from your own catalogue, and refuse a quantity below "
-        "one on every route that changes it. If the shop sells only one of a kind, take "
-        "{{quantity}} out of actions.add.",
+        "one on every route that changes it.",
     )
     LOST_ANSWER = (
         "A capture whose answer is lost is taken for a failure",
@@ -71,7 +75,8 @@ class Cause(Enum):
     )
     PAID_UNDONE = (
         "A paid order is set back to unpaid",
-        "Let a paid order stay paid: when the buyer returns again, show it and change nothing.",
+        "Let a paid order stay paid: when the buyer returns again, show it and change nothing. "
+        "If the new status also means paid, such as shipped, add it to orders.paid.",
     )
     CHARGED_TWICE = (
         "One order can be charged twice",

@@ -1,6 +1,7 @@
 """A paid order and its payment agree, with each other and with the price of the goods."""
 
 from decimal import Decimal
+from itertools import dropwhile
 
 from tillproof.core.faults import Outcome
 from tillproof.core.history import Call, History, Order, Payment, PaymentStatus, Snapshot, Step
@@ -27,16 +28,18 @@ def _disagreement(history: History, order: Order, payment: Payment) -> Violation
     same_currency = order.total.currency == payment.amount.currency
     gap = abs(order.total.amount - payment.amount.amount)
     outcomes = {call.fault.outcome for call in history.all(Call) if call.fault}
-    if outcomes & {Outcome.WRONG_AMOUNT, Outcome.WRONG_CURRENCY} or not same_currency:
+    if outcomes & {Outcome.WRONG_AMOUNT, Outcome.WRONG_CURRENCY}:
         cause = Cause.AMOUNT_UNCHECKED
     elif history.owners.get(payment.id) != order.buyer:
         cause = Cause.FOREIGN_PAYMENT
+    elif not same_currency:
+        cause = Cause.TOTAL_NOT_SENT
     elif gap <= _ROUNDING_UNITS * minor_unit(order.total.currency):
         cause = Cause.ROUNDING
-    elif len(history.owners) > 1 or len(_baskets_paid_for(history, payment)) > 1:
+    elif _changed_mind(history):
         cause = Cause.STALE_TOTAL
     else:
-        cause = Cause.AMOUNT_UNCHECKED
+        cause = Cause.TOTAL_NOT_SENT
     return cause.violates(
         "exact",
         history,
@@ -70,7 +73,7 @@ def _off_price(history: History, order: Order, payment: Payment) -> Violation | 
         checkouts = [
             step for step in history.all(Step) if step.handed and step.action == "checkout"
         ]
-        cause = Cause.STALE_TOTAL if len(checkouts) > 1 else Cause.WRONG_PRICE
+        cause = Cause.STALE_TOTAL if _changed_mind(history) else Cause.WRONG_PRICE
         wanted = [step.wanted for step in checkouts if step.handed == payment.id][-1]
         gap, due, basket = nearest([wanted] if wanted in baskets else baskets)
     return cause.violates(
@@ -83,6 +86,12 @@ def _off_price(history: History, order: Order, payment: Payment) -> Violation | 
         orders=[order],
         payments=[payment],
     )
+
+
+def _changed_mind(history: History) -> bool:
+    """Whether the buyer wanted something else after a first checkout."""
+    steps = dropwhile(lambda step: step.action != "checkout", history.all(Step))
+    return len({step.wanted for step in steps if step.wanted}) > 1
 
 
 def _baskets_paid_for(history: History, payment: Payment) -> list[Basket]:

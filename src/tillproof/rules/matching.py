@@ -57,12 +57,10 @@ def match(snapshot: Snapshot, owners: Mapping[str, str]) -> Matching:
 
 def loose_money(history: History) -> list[Payment]:
     """The merchant's money at the end that is on no paid order and is not flagged for review."""
-    end = history.end
-    if any(order.standing is Standing.REVIEW for order in end.orders):
-        return []
-    matching = match(end, history.owners)
+    end, owners = history.end, history.owners
+    matching = match(end, owners)
     placed = [payment for _, payment in matching.paid]
-    return [
+    loose = [
         payment
         for payment in end.payments
         if payment.kept.amount
@@ -71,3 +69,10 @@ def loose_money(history: History) -> list[Payment]:
         # A planted payment that the shop took for an order's is a matter for `backed`.
         and not (payment.planted and matching.unbacked)
     ]
+    for order in (order for order in end.orders if order.standing is Standing.REVIEW):
+        own = [payment for payment in loose if owners.get(payment.id) == order.buyer]
+        # A flag covers one payment, or all of a buyer's when they can be for no other order.
+        only_order = sum(other.buyer == order.buyer for other in end.orders) == 1
+        covered = own if own and only_order else (own or loose)[:1]
+        loose = [payment for payment in loose if payment not in covered]
+    return loose

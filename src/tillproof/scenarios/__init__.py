@@ -7,9 +7,9 @@ from importlib.resources import files
 
 from tillproof.core.errors import InputError, suggest
 from tillproof.core.pricing import Pricing, describe_basket
-from tillproof.scenarios.model import PLAIN_PURCHASE, Move, Scenario, purchase_of
+from tillproof.scenarios.model import PLAIN_PURCHASE, Move, Scenario, purchase
 
-__all__ = ["PLAIN_PURCHASE", "Move", "Scenario", "catalogue", "purchase_of", "select"]
+__all__ = ["PLAIN_PURCHASE", "Move", "Scenario", "catalogue", "purchase", "select"]
 
 _FILES = ("buyer", "provider", "shop")
 
@@ -24,7 +24,9 @@ def catalogue(pricing: Pricing | None = None) -> list[Scenario]:
     ]
     for number, (basket, _) in enumerate(pricing.basket_totals if pricing else (), 1):
         title = f"The buyer pays for {describe_basket(basket)}"
-        scenarios.append(purchase_of(basket, f"declared-basket-{number}", title))
+        adding = (Move(do="add", sku=sku, quantity=count) for sku, count in basket)
+        declared = {"id": f"declared-basket-{number}", "title": title, "as_ordered": True}
+        scenarios.append(purchase(*adding).model_copy(update=declared))
     return scenarios
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 from pydantic import ConfigDict, PositiveInt
 
 from tillproof.core.faults import Fault, Forgery
-from tillproof.core.pricing import Basket
 from tillproof.core.record import Record
 
 PLAIN_PURCHASE = "plain-purchase"
@@ -59,6 +58,8 @@ class Scenario(Record):
     faults: tuple[Fault, ...] = ()
     honest: bool = True
     """False when the basket is one that the shop is right to refuse."""
+    as_ordered: bool = False
+    """True where the user vouches that the shop sells the basket just as it is added."""
     watches: Literal["effects", "tax"] | None = None
     """What it must be able to see in order to pass. It can still fail without."""
 
@@ -66,7 +67,7 @@ class Scenario(Record):
         return self.title.replace("{provider}", provider)
 
 
-def purchase_of(basket: Basket, scenario_id: str = PLAIN_PURCHASE, title: str = "") -> Scenario:
-    adding = (Move(do="add", sku=sku, quantity=count) for sku, count in basket)
+def purchase(*filling: Move) -> Scenario:
+    """The buyer fills the cart and pays, and nothing goes wrong."""
     paying = (Move(do="checkout"), Move(do="approve"), Move(do="finish"))
-    return Scenario(id=scenario_id, title=title, steps=(*adding, *paying))
+    return Scenario(id=PLAIN_PURCHASE, title="", steps=(*filling, *paying))

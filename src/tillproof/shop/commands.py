@@ -73,6 +73,9 @@ class Commands:
             raise self.failure(key, message, hint, shown)
         raise self.death(key, code, shown)
 
+    def tail(self, log_name: str) -> str:
+        return self.logs[log_name].tail(self.redact) if log_name in self.logs else ""
+
     def death(self, key: Key, code: int, output: str, when: str = "") -> ProcessError:
         if code == _NOT_FOUND:
             hint = "A program that it needs was not found: install it, or add to shop.path."

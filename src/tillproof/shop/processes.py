@@ -98,6 +98,14 @@ class Process:
     def exit_code(self) -> int | None:
         return self._popen.poll()
 
+    def death(self) -> int | None:
+        """Its exit code once it is gone. To exit well and leave a daemon behind is to live on."""
+        code = self.exit_code
+        if code is None or (code == 0 and self.members()):
+            return None
+        self.stop()
+        return code
+
     def members(self) -> list[psutil.Process]:
         """The process and all that it started, as far as they still run."""
         found = set(marked_processes(self._mark))

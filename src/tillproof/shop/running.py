@@ -2,29 +2,26 @@
 
 import contextlib
 import shutil
-import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
 import psutil
 
-from tillproof.core.errors import HarnessError
 from tillproof.core.redaction import Redactor
 from tillproof.shop.actions import Visitor
 from tillproof.shop.commands import Commands, inherited_environment, with_path
 from tillproof.shop.file import ShopFile, reach
 from tillproof.shop.ports import free_port, is_open
 from tillproof.shop.processes import Process, describe_exit, wait_until
+from tillproof.shop.readiness import Readiness
 from tillproof.shop.services import running_service
-from tillproof.shop.session import Outgoing, Page, Session, Site
+from tillproof.shop.session import Session, Site
 from tillproof.shop.setup import setup_values
-from tillproof.shop.templates import fill, fill_url
+from tillproof.shop.templates import fill
 
-# A shop that has answered "not here" for this long is up, and the path is wrong.
-_WRONG_PATH_AFTER_S = 8
 # How long a shop that refuses connections is given to come back or to finish dying.
 _OUTAGE_S = 2
 
@@ -78,7 +75,7 @@ class RunningShop:
         self._processes: list[Process] = []
         self._daemonised = False
         self._cleanup = contextlib.ExitStack()
-        self._probe = Session(replace(self.site, pace_s=0, timeout_s=min(self.site.timeout_s, 10)))
+        self._readiness = Readiness(self.site, self.commands)
 
     def __enter__(self) -> Self:
         return self
@@ -116,7 +113,7 @@ class RunningShop:
         self._stop()
         if shop.start is not None:
             self._processes.append(self.commands.start(("shop", "start"), shop.start, "shop"))
-        self._wait_until_ready()
+        self._readiness.wait(self._processes[0] if self._processes else None)
         self._daemonised = self._exit_code is not None
         for index, command in enumerate(shop.workers):
             key = ("shop", "workers", index)
@@ -136,7 +133,7 @@ class RunningShop:
             return self._exit_code is not None and not self._daemonised
 
         def decided() -> bool:
-            return exited() or self._ask().exchanges[0].problem != "connection"
+            return exited() or self._readiness.ask().problem != "connection"
 
         if ask and not wait_until(decided, _OUTAGE_S):
             return "it no longer takes connections"
@@ -146,15 +143,14 @@ class RunningShop:
         workers = self._processes[0 if self.file.attached else 1 :]
         for index, worker in enumerate(workers):
             if worker.exit_code:
-                output = self.commands.logs[f"worker-{index}"].tail(self.commands.redact)
+                output = self.commands.tail(f"worker-{index}")
                 raise self.commands.death(("shop", "workers", index), worker.exit_code, output)
 
     def members(self) -> list[psutil.Process]:
         return [member for process in self._processes for member in process.members()]
 
     def output(self) -> str:
-        log = self.commands.logs.get("shop")
-        return log.tail(self.commands.redact) if log else ""
+        return self.commands.tail("shop")
 
     @property
     def _exit_code(self) -> int | None:
@@ -175,64 +171,3 @@ class RunningShop:
         except OSError as error:
             message = f"{folder} cannot be copied: {error.strerror or error}."
             raise self.file.source.mistake(("seed", "data"), message, "Name a folder.") from None
-
-    def _ask(self) -> Page:
-        address = fill_url(self.file.spec.shop.ready or "/", self.values)
-        if (url := self.site.resolve(address)) is None:
-            message, hint = f"{address} is not the shop's address.", 'Write a path, like "/health".'
-            raise self.file.source.mistake(("shop", "ready"), message, hint)
-        return self._probe.visit(Outgoing("GET", url))
-
-    def _wait_until_ready(self) -> None:
-        shop = self.file.spec.shop
-        status: int | None = None
-        answering_since: float | None = None
-
-        def decided() -> bool:
-            nonlocal status, answering_since
-            code = self._exit_code
-            # A command that exits well and leaves a process behind has started a daemon.
-            if code or (code == 0 and not self._processes[0].members()):
-                self._stop()
-                raise self.commands.death(
-                    ("shop", "start"), code, self.output(), " before the shop was ready"
-                )
-            status = self._ask().status
-            if status is None or status >= 500:
-                return False
-            answering_since = answering_since or time.monotonic()
-            return is_ready() or time.monotonic() - answering_since > _WRONG_PATH_AFTER_S
-
-        def is_ready() -> bool:
-            worst = 400 if shop.ready else 500
-            return status is not None and (status < worst or status == 429)
-
-        wait_until(decided, shop.start_timeout_s)
-        if not is_ready():
-            raise self._not_ready(status)
-
-    def _not_ready(self, status: int | None) -> HarnessError:
-        shop = self.file.spec.shop
-        if status is not None:
-            message = f"{shop.ready or '/'} answers {status}."
-            hint = "Name a path that answers 200 once the shop is up."
-            return self.commands.failure(("shop", "ready"), message, hint, self.output())
-        message = f"Nothing answered at {self.site.url} within {shop.start_timeout_s:g} s."
-        if self.file.attached:
-            return self.commands.failure(
-                ("shop", "url"), message, "Start the shop at that address."
-            )
-        hint = 'Give the shop its port, as in PORT = "{port}", or raise shop.start_timeout_s.'
-        if self.port in (ports := self._listening_ports()):
-            hint = 'It listens on another address: name that in shop.url, as "http://[::1]:{port}".'
-        elif ports:
-            hint = f"The shop listens on port {', '.join(map(str, ports))}. {hint}"
-        return self.commands.failure(("shop", "start"), message, hint, self.output())
-
-    def _listening_ports(self) -> list[int]:
-        ports = set()
-        for member in self.members():
-            with contextlib.suppress(psutil.Error):
-                connections = member.net_connections("tcp")
-                ports |= {c.laddr.port for c in connections if c.status == psutil.CONN_LISTEN}
-        return sorted(ports)

@@ -22,14 +22,11 @@ def running_service(shop_commands: Commands, name: str, port: int) -> Iterator[N
     log_name = f"service-{name}"
     process = commands.start((*key, "start"), service.start, log_name)
 
-    def output() -> str:
-        return commands.logs[log_name].tail(commands.redact)
-
     def is_ready() -> bool:
-        code = process.exit_code
-        if code or (code == 0 and not process.members() and not is_open(port)):
-            process.stop()
-            raise commands.death((*key, "start"), code, output(), " before it was ready")
+        # A daemon that renames itself cannot be traced to its command, but its port tells.
+        if (code := process.death()) is not None and (code or not is_open(port)):
+            output = commands.tail(log_name)
+            raise commands.death((*key, "start"), code, output, " before it was ready")
         if service.ready is None:
             return is_open(port)
         return commands.attempt((*key, "ready"), service.ready, timeout_s)[0] == 0
@@ -37,7 +34,9 @@ def running_service(shop_commands: Commands, name: str, port: int) -> Iterator[N
     try:
         if not wait_until(is_ready, timeout_s):
             hint = f"Have it listen on {{{name}.port}}, or give it a ready command that succeeds."
-            raise commands.failure(key, f"It was not ready within {timeout_s:g} s.", hint, output())
+            raise commands.failure(
+                key, f"It was not ready within {timeout_s:g} s.", hint, commands.tail(log_name)
+            )
         yield
     finally:
         process.stop()

@@ -13,6 +13,7 @@ from filelock import FileLock
 from tillproof.core.redaction import Redactor
 from tillproof.shop.commands import Commands, with_path
 from tillproof.shop.file import ShopFile
+from tillproof.shop.file.schema import Setup
 from tillproof.shop.templates import fill
 
 _COMPLETE = ".tillproof-complete"
@@ -29,12 +30,21 @@ def setup_values(file: ShopFile, cache: Path) -> dict[str, object]:
 
 
 def cache_folder(file: ShopFile, home: Path) -> Path:
-    """What `{cache}` stands for. It changes with the set-up's commands and inputs."""
-    return home / "setup" / f"{folder_name(file)}-{_fingerprint(file)}"
+    """What `{cache}` stands for."""
+    setup = file.spec.setup
+    # A set-up that works in the cache alone serves every copy of the file. Any other changes the
+    # shop's own folder, where only its latest run counts.
+    portable = setup and setup.cwd.startswith("{cache}") and "{folder}" not in repr(setup.run)
+    identity = repr((setup.run, setup.cwd) if setup and portable else file.folder)
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
+    return home / "setup" / f"{folder_name(file)}-{digest}"
 
 
 def needs_setup(file: ShopFile, cache: Path) -> bool:
-    return file.spec.setup is not None and not (cache / _COMPLETE).exists()
+    if file.spec.setup is None:
+        return False
+    wanted, marker = _fingerprint(file, file.spec.setup), cache / _COMPLETE
+    return not marker.exists() or marker.read_bytes() != wanted
 
 
 def run_setup(file: ShopFile, cache: Path, owner: str, announce: Callable[[str], None]) -> None:
@@ -55,20 +65,17 @@ def run_setup(file: ShopFile, cache: Path, owner: str, announce: Callable[[str],
         for index, command in enumerate(setup.run):
             announce(redact(command if isinstance(command, str) else " ".join(command)))
             commands.run(("setup", "run", index), command, setup.timeout_s)
-        (cache / _COMPLETE).touch()
+        # Taken afterwards, since an installer may rewrite its own lock file.
+        (cache / _COMPLETE).write_bytes(_fingerprint(file, setup))
 
 
-def _fingerprint(file: ShopFile) -> str:
-    setup = file.spec.setup
-    digest = hashlib.sha256(repr((setup and (setup.run, setup.cwd), file.borrowed_values)).encode())
-    # A set-up that works in the cache alone serves every copy of the file.
-    if setup and not (setup.cwd.startswith("{cache}") and "{folder}" not in repr(setup.run)):
-        digest.update(os.fsencode(file.folder))
-    for index, name in enumerate(setup.inputs if setup else ()):
+def _fingerprint(file: ShopFile, setup: Setup) -> bytes:
+    digest = hashlib.sha256(repr((setup.run, setup.cwd, file.borrowed_values)).encode())
+    for index, name in enumerate(setup.inputs):
         try:
             digest.update((file.folder / name).read_bytes())
         except OSError as error:
             message = f"{name} cannot be read: {error.strerror}."
             hint = "Name a file, relative to the shop file's folder."
             raise file.source.mistake(("setup", "inputs", index), message, hint) from None
-    return digest.hexdigest()[:12]
+    return digest.digest()

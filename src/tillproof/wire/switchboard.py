@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -85,14 +84,13 @@ class Switchboard:
         self._backend = backend
         self._hosts = hosts
         self._in_flight = 0
-        self._last_call = time.monotonic()
         self.watch = Watch(lambda _event: None)
         self.refused: set[str] = set()
 
     @property
-    def quiet_s(self) -> float:
-        """How long it has been since the shop last had a call under way."""
-        return 0 if self._in_flight else time.monotonic() - self._last_call
+    def busy(self) -> bool:
+        """Whether the shop has a call under way."""
+        return self._in_flight > 0
 
     def route(self, host: str) -> Route:
         if host in self._hosts.answered:
@@ -120,7 +118,6 @@ class Switchboard:
             return await self._exchange(request, purpose, watch)
         finally:
             self._in_flight -= 1
-            self._last_call = time.monotonic()
 
     async def _exchange(self, request: Request, purpose: Purpose, watch: Watch) -> Response | None:
         fault = watch.fault_for(purpose.operation)

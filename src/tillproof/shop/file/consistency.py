@@ -15,13 +15,17 @@ def check_consistency(file: ShopFile) -> None:
     _check_address(file)
     _check_products(file)
     _check_names(file)
-    sql = file.spec.orders.sql or ""
-    if inside := next((name for name in names_in(sql) if "." in name), None):
-        raise file.source.mistake(
-            ("orders", "sql"),
-            f"SQL takes parameters, not placeholders such as {{{inside}}}.",
-            "Write :email, with no quotes.",
-        )
+    _check_sql(file)
+
+
+def _check_sql(file: ShopFile) -> None:
+    sql, key = file.spec.orders.sql or "", ("orders", "sql")
+    if found := re.search(r"\{\w+\.\w+\}|':email'|=\s*(\?|%s|\$1)", sql):
+        message = f"{found[0]} is not how this query is given the buyer."
+        raise file.source.mistake(key, message, "Write :email, with no quotes.")
+    if re.search(r"\blimit\s+1\s*;?\s*$", sql, re.I):
+        message = "A buyer may have several orders, and this lists one."
+        raise file.source.mistake(key, message, "Take out the limit.")
 
 
 def _check_address(file: ShopFile) -> None:

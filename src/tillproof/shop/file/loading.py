@@ -54,7 +54,7 @@ def _read(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
-        hint = f"Give the path of a {FILE_NAME} or of its folder; docs/shop-file.md shows one."
+        hint = f"Give the path of a {FILE_NAME} or of its folder; the manual has a page on it."
         raise ShopFileError(f"There is no shop file at {path}.", hint) from None
     except OSError as error:
         raise ShopFileError(f"{path} cannot be read: {error.strerror}.") from None

@@ -1,0 +1,57 @@
+"""When a buyer gets no further: whether that is the shop's fault, its right, or cannot be told."""
+
+from difflib import SequenceMatcher
+
+from tillproof.core.history import Call, DeadEnd, Doubt, History, Lack, Outage, Standing
+from tillproof.core.pricing import basket_of, describe_basket
+from tillproof.engine.buyer import Buyer
+from tillproof.rules.accounted import accounted
+from tillproof.shop.file import ShopFile
+
+_RATE_LIMITED = "The shop limits how often it is called; shop.pace_s slows the buyer down."
+# Enough for "reveiw" to be "review", and not for "unpaid" to be "paid".
+_LIKE_A_TYPO = 0.83
+
+
+def for_no_payment(buyer: Buyer, history: History, *, first: bool) -> DeadEnd | Lack | Doubt:
+    """An honest checkout led nowhere, though no fault had struck."""
+    setback = buyer.setbacks[0] if buyer.setbacks else None
+    status, said = (setback.status, f" {setback.message}") if setback else (200, "")
+    basket = basket_of(buyer.cart.wanted)
+    # The shop has sold one of each product, so only a larger basket is news.
+    unusual = first and sum(count for _, count in basket) > 1
+    if any(call.bad_amount for call in history.all(Call)) or (unusual and (status or 0) >= 500):
+        return _dead_end(buyer)
+    if unusual and status not in (None, 429):
+        # A limit on quantities or totals is the shop's own business.
+        return Lack(reason=f"The shop does not sell {describe_basket(basket)} in one order.{said}")
+    reason = (
+        f"The checkout led to no payment, so the scenario could not go on.{said} "
+        f"{_RATE_LIMITED if status == 429 else 'Has the shop run out of stock?'}"
+    )
+    return Doubt(reason=reason, voids_findings=False)
+
+
+def for_giving_up(buyer: Buyer, history: History, file: ShopFile) -> DeadEnd | Lack | Doubt:
+    actions = file.spec.actions
+    if any(exchange.status == 429 for exchange in history.exchanges):
+        return Doubt(reason=_RATE_LIMITED, voids_findings=False)
+    if history.all(Outage) and actions.sign_up is not None and actions.login is None:
+        reason = "The buyer may have been logged out by the restart, and cannot log in."
+        return Lack(reason=reason, enable="[actions] login = [{ post = ... }]")
+    return _dead_end(buyer)
+
+
+def misspelt_status(history: History, file: ShopFile) -> Doubt | None:
+    """Money on an order whose status is all but one that the shop file lists."""
+    unpaid = [order.status for order in history.end.orders if order.standing is Standing.UNPAID]
+    for status in unpaid if accounted(history) else ():
+        for listed, standing in file.spec.orders.standings():
+            if SequenceMatcher(None, status.lower(), listed.lower()).ratio() >= _LIKE_A_TYPO:
+                place = file.source.place(("orders", standing.value))
+                return Doubt(reason=f"{place}: No order is {listed!r}. Did you mean {status}?")
+    return None
+
+
+def _dead_end(buyer: Buyer) -> DeadEnd:
+    return DeadEnd(actor=buyer.name, why="retries-failed", basket=basket_of(buyer.cart.wanted))

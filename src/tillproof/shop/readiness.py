@@ -1,0 +1,83 @@
+"""Asks a shop whether it is up, and explains why it never came up."""
+
+import contextlib
+import time
+from dataclasses import replace
+
+import psutil
+
+from tillproof.core.errors import HarnessError
+from tillproof.core.history import Exchange
+from tillproof.shop.commands import Commands
+from tillproof.shop.processes import Process, wait_until
+from tillproof.shop.session import Outgoing, Session, Site
+from tillproof.shop.templates import fill_url
+
+# A shop that has answered "not here" for this long is up, and the path is wrong.
+_WRONG_PATH_AFTER_S = 8
+_LONGEST_PROBE_S = 10
+
+
+class Readiness:
+    def __init__(self, site: Site, commands: Commands) -> None:
+        self._commands = commands
+        self._shop = commands.file.spec.shop
+        self._site = replace(site, pace_s=0, timeout_s=min(site.timeout_s, _LONGEST_PROBE_S))
+        self._session = Session(self._site)
+        address = fill_url(self._shop.ready or "/", commands.values)
+        if (url := site.resolve(address)) is None:
+            message, hint = f"{address} is not the shop's address.", 'Write a path, like "/health".'
+            raise commands.file.source.mistake(("shop", "ready"), message, hint)
+        self._url = url
+
+    def ask(self) -> Exchange:
+        return self._session.visit(Outgoing("GET", self._url)).exchanges[0]
+
+    def wait(self, process: Process | None) -> None:
+        """`process` is the shop's, unless it is attached."""
+        status: int | None = None
+        answering_since: float | None = None
+
+        def decided() -> bool:
+            nonlocal status, answering_since
+            if process and (code := process.death()) is not None:
+                output, when = self._commands.tail("shop"), " before the shop was ready"
+                raise self._commands.death(("shop", "start"), code, output, when)
+            status = self.ask().status
+            if status is None or status >= 500:
+                return False
+            answering_since = answering_since or time.monotonic()
+            return is_ready() or time.monotonic() - answering_since > _WRONG_PATH_AFTER_S
+
+        def is_ready() -> bool:
+            worst = 400 if self._shop.ready else 500
+            return status is not None and (status < worst or status == 429)
+
+        wait_until(decided, self._shop.start_timeout_s)
+        if not is_ready():
+            raise self._not_ready(status, process)
+
+    def _not_ready(self, status: int | None, process: Process | None) -> HarnessError:
+        commands, output = self._commands, self._commands.tail("shop")
+        if status is not None:
+            message = f"{self._shop.ready or '/'} answers {status}."
+            hint = "Name a path that answers 200 once the shop is up."
+            return commands.failure(("shop", "ready"), message, hint, output)
+        message = f"Nothing answered at {self._site.url} within {self._shop.start_timeout_s:g} s."
+        if process is None:
+            return commands.failure(("shop", "url"), message, "Start the shop at that address.")
+        hint = 'Give the shop its port, as in PORT = "{port}", or raise shop.start_timeout_s.'
+        if commands.values["port"] in (ports := _listening_ports(process)):
+            hint = 'It listens on another address: name that in shop.url, as "http://[::1]:{port}".'
+        elif ports:
+            hint = f"The shop listens on port {', '.join(map(str, ports))}. {hint}"
+        return commands.failure(("shop", "start"), message, hint, output)
+
+
+def _listening_ports(process: Process) -> list[int]:
+    ports = set()
+    for member in process.members():
+        with contextlib.suppress(psutil.Error):
+            connections = member.net_connections("tcp")
+            ports |= {c.laddr.port for c in connections if c.status == psutil.CONN_LISTEN}
+    return sorted(ports)
