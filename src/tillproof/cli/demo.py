@@ -1,5 +1,7 @@
 """`tillproof demo`."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rich.console import Console
@@ -23,8 +25,8 @@ _RECEIPTS_SHOWN = ("cart-shrunk-after-cancel", "capture-lost-504-once")
 def run_demo(only: tuple[str, ...], json_file: Path | None) -> int:
     check_writable(json_file, "--json")
     console = open_console()
-    say(console, text("Proving one small shop twice: written carelessly, then carefully.", "bold"))
-    runs = {mode: _prove(mode, only, console) for mode in MODES}
+    say(console, text("Proving one small shop twice: written carelessly, and carefully.", "bold"))
+    runs = _prove_both(only, console)
     if json_file:
         write_report(json_file, json.dumps({m: json.as_document(r) for m, r in runs.items()}))
     careless, careful = runs.values()
@@ -52,16 +54,27 @@ def run_demo(only: tuple[str, ...], json_file: Path | None) -> int:
     return careful.exit_code() or (ExitCode.OK if shown else ExitCode.COULD_NOT_TELL)
 
 
-def _prove(mode: str, only: tuple[str, ...], console: Console) -> Run:
-    with Progress(console) as progress:
+def _prove_both(only: tuple[str, ...], console: Console) -> dict[str, Run]:
+    files = {mode: shop_file(mode) for mode in MODES}
+    stopping, reached = threading.Event(), dict.fromkeys(MODES, "starting")
 
+    def prove_one(mode: str) -> Run:
         def show(event: Event) -> None:
+            if stopping.is_set():  # Ctrl-C reaches only the main thread.
+                raise KeyboardInterrupt
             if isinstance(event, ScenarioStarted):
-                progress(Working(f"{mode} {event.number}/{event.count} {event.scenario}"))
+                reached[mode] = f"{event.number}/{event.count}"
+                progress(Working(", ".join(f"{name} {at}" for name, at in reached.items())))
             elif isinstance(event, Notice) and mode == MODES[0]:
                 progress(event)
 
-        return prove(shop_file(mode), Options(only, repeat=("tillproof", "demo")), show)
+        return prove(files[mode], Options(only, repeat=("tillproof", "demo")), show)
+
+    with Progress(console) as progress, ThreadPoolExecutor(len(MODES)) as pool:
+        try:
+            return dict(zip(MODES, pool.map(prove_one, MODES), strict=True))
+        finally:
+            stopping.set()
 
 
 def _print_side_by_side(console: Console, careless: Run, careful: Run) -> None:
