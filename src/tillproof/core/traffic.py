@@ -59,3 +59,34 @@ class Backend(Protocol):
     def failure(self, request: Request, status: int) -> Answer:
         """The provider's way of saying that it broke. It changes nothing."""
         ...
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One event that the provider owes to one listener."""
+
+    event: str
+    kind: str
+    """The provider's own name for what happened."""
+    url: str
+    payment: str | None = None
+
+
+@dataclass(frozen=True)
+class Message:
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Outbox(Protocol):
+    def subscribe(self, url: str) -> None:
+        """Registers the shop's declared listener, for every event, under the configured id."""
+        ...
+
+    def take(self) -> list[Delivery]:
+        """The deliveries that have fallen due since the last call, oldest first."""
+        ...
+
+    def sign(self, delivery: Delivery, *, forged: bool = False) -> Message:
+        """A fresh transmission. A forged one looks the same and fails verification."""
+        ...

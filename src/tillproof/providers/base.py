@@ -9,7 +9,7 @@ from typing import Protocol
 from tillproof.core.clock import Clock
 from tillproof.core.faults import Forgery, Outcome
 from tillproof.core.history import Payment
-from tillproof.core.traffic import Backend
+from tillproof.core.traffic import Backend, Outbox
 
 
 class Realism(Enum):
@@ -37,6 +37,9 @@ class Twin(Backend, Protocol):
     def settings(self) -> Mapping[str, str]:
         """The values of the provider's placeholders."""
         ...
+
+    @property
+    def outbox(self) -> Outbox: ...
 
     def secrets(self) -> list[str]: ...
 

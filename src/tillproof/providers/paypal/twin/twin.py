@@ -22,7 +22,9 @@ from tillproof.providers.paypal.twin.calls import ApiCall, Replays, Reply
 from tillproof.providers.paypal.twin.errors import MissingApi, OAuthRefused, Refused, not_found
 from tillproof.providers.paypal.twin.ledger import Ledger, as_payment
 from tillproof.providers.paypal.twin.oauth import Tokens
+from tillproof.providers.paypal.twin.site import Site
 from tillproof.providers.paypal.twin.state import MERCHANT, Checkout, Json
+from tillproof.providers.paypal.twin.webhooks_v1 import Webhooks
 
 _HANDLERS = {**orders_v2.HANDLERS, **payments_v1.HANDLERS, **payments_v2.HANDLERS}
 # The link may stand in HTML or JSON, with its slashes and ampersands escaped.
@@ -50,14 +52,15 @@ class PayPalTwin:
         self._replays = Replays(clock)
         self._tokens = Tokens(clock, self._ids, only, earlier_tokens=earlier_tokens)
         self._client = only or (f"A{self._ids.mixed(79)}", f"E{self._ids.mixed(79)}")
-        self._webhook_id = self._ids.upper(17)
+        self._site = Site(self._ledger)
+        self.outbox = Webhooks(clock, self._ids)
 
     @property
     def settings(self) -> Mapping[str, str]:
         return {
             "paypal.client_id": self._client[0],
             "paypal.secret": self._client[1],
-            "paypal.webhook_id": self._webhook_id,
+            "paypal.webhook_id": self.outbox.declared_id,
             "paypal.merchant_id": MERCHANT.id,
             "paypal.merchant_email": MERCHANT.email,
             "paypal.api_url": f"https://{SANDBOX_API_HOST}",
