@@ -41,6 +41,8 @@ class Order(Record):
 class PaymentStatus(StrEnum):
     CREATED = "created"
     APPROVED = "approved"
+    AUTHORIZED = "authorized"
+    VOIDED = "voided"
     PENDING = "pending"
     DECLINED = "declined"
     SETTLED = "settled"
