@@ -7,6 +7,8 @@ HOSTS = (
     *(f"{service}.paypal.com" for service in _SERVICES),
     "sandbox.paypal.com",
     "paypal.com",
+    "www.paypalobjects.com",
+    "c.paypal.com",
 )
 SANDBOX_API_HOST = "api-m.sandbox.paypal.com"
 

@@ -12,8 +12,11 @@ class Endpoint:
     name: str
     method: str
     path: str
-    operation: Operation
+    operation: Operation | None
 
+
+_HOOKS = "/v1/notifications/webhooks"
+_EVENTS = "/v1/notifications/webhooks-events"
 
 ENDPOINTS = (
     Endpoint("token", "POST", "/v1/oauth2/token", Operation.TOKEN),
@@ -30,6 +33,21 @@ ENDPOINTS = (
     Endpoint("sale.get", "GET", "/v1/payments/sale/{id}", Operation.READ),
     Endpoint("sale.refund", "POST", "/v1/payments/sale/{id}/refund", Operation.REFUND),
     Endpoint("refund.get", "GET", "/v1/payments/refund/{id}", Operation.READ),
+    Endpoint("webhooks.create", "POST", _HOOKS, None),
+    Endpoint("webhooks.list", "GET", _HOOKS, None),
+    Endpoint("webhooks.get", "GET", _HOOKS + "/{id}", None),
+    Endpoint("webhooks.patch", "PATCH", _HOOKS + "/{id}", None),
+    Endpoint("webhooks.delete", "DELETE", _HOOKS + "/{id}", None),
+    Endpoint("webhooks.event_types", "GET", _HOOKS + "/{id}/event-types", None),
+    Endpoint("event_types.list", "GET", "/v1/notifications/webhooks-event-types", None),
+    Endpoint("events.list", "GET", _EVENTS, None),
+    Endpoint("events.get", "GET", _EVENTS + "/{id}", None),
+    Endpoint("events.resend", "POST", _EVENTS + "/{id}/resend", None),
+    Endpoint("events.simulate", "POST", "/v1/notifications/simulate-event", None),
+    Endpoint(
+        "webhooks.verify", "POST", "/v1/notifications/verify-webhook-signature", Operation.VERIFY
+    ),
+    Endpoint("certificate", "GET", "/v1/notifications/certs/{id}", None),
 )
 
 # An id may be empty in mid-path: a shop that has lost it is still trying to capture.
@@ -49,7 +67,7 @@ _MISSING = [
         (r"/authorize$| /v\d/payments/(authorization|orders|capture/)", "authorizations"),
         (r" /v2/checkout/orders/[^/]+/confirm-payment-source", "confirm-payment-source"),
         (r"/track(ers)?(/|$)| /v1/shipping", "shipment tracking"),
-        (r" /v1/notifications", "the Webhooks API"),
+        (r" /v1/notifications/webhooks-lookup", "webhook lookups"),
         (r" /v1/(identity|oauth2/(?!token$))", "the Identity API"),
         (r" /v\d/vault", "the Vault API"),
         (r" /v\d/invoicing", "the Invoicing API"),
@@ -64,7 +82,7 @@ _MISSING = [
     )
 ]
 _OTHER_API = re.compile(
-    r"/v\d/(?!(checkout/orders|oauth2|payments/(payment|sale|captures|refunds?))(/|$))"
+    r"/v\d/(?!(checkout/orders|oauth2|notifications|payments/(payment|sale|captures|refunds?))(/|$))"
     r"[a-z-]{1,40}(/[a-z-]{1,40})?"
 )
 

@@ -75,6 +75,9 @@ class Ledger:
         checkout.refusal = None
         return True
 
+    def set_address(self, checkout: Checkout, address: Json) -> None:
+        checkout.address = dict(address)
+
     def amend(self, checkout: Checkout, intent: str, units: list[Unit]) -> None:
         new_invoice = [u.invoice for u in units] != [u.invoice for u in checkout.units]
         if new_invoice and checkout.refusal == "DUPLICATE_INVOICE_ID":

@@ -34,14 +34,19 @@ class Tokens:
         self._ids = ids
         self._only = only
         self._earlier_tokens = earlier_tokens
-        self._by_client: dict[str, _Token] = {}
+        self._by_client: dict[tuple[str, bool], _Token] = {}
         self.issued: dict[str, _Token] = {}
 
     def grant(self, request: Request) -> Json:
         query = request.target.partition("?")[2]
         form = parse_qs(query) | parse_qs(request.body.decode(errors="replace").strip())
         in_form = form.get("client_id", [""])[0], form.get("client_secret", [""])[0]
-        client_id = self._check_client(_basic_credentials(request) or in_form)
+        client_id, secret = _basic_credentials(request) or in_form
+        if secret or "origin" not in request.headers:
+            self._check_client((client_id, secret))
+        else:
+            # A page knows the client id alone.
+            self._check_client((client_id, self._only[1] if self._only else "unknown"))
         grant_type = form.get("grant_type", [""])[0]
         if grant_type in ("authorization_code", "refresh_token"):
             raise MissingApi("Log in with PayPal")
@@ -50,12 +55,12 @@ class Tokens:
         if "id_token" in form.get("response_type", []):
             raise MissingApi("the Vault API")
         now = self._clock.now()
-        token = self._by_client.get(client_id)
+        token = self._by_client.get((client_id, bool(secret)))
         # Asking again gives the same token, with the time that it has left.
         if token is None or token.expires <= now:
             nonce = f"{now:%Y-%m-%dT%H:%M:%SZ}{self._ids.mixed(43)}"
             token = _Token(_TOKEN_PREFIX + self._ids.mixed(88), nonce, now + TOKEN_LIFETIME)
-            self._by_client[client_id] = self.issued[token.value] = token
+            self._by_client[client_id, bool(secret)] = self.issued[token.value] = token
         return {
             "scope": _SCOPE,
             "access_token": token.value,
@@ -79,10 +84,9 @@ class Tokens:
         if not valid:
             raise OAuthRefused(401, "invalid_token", "The access token is unknown or has expired.")
 
-    def _check_client(self, credentials: tuple[str, str]) -> str:
+    def _check_client(self, credentials: tuple[str, str]) -> None:
         if not all(credentials) or self._only not in (None, credentials):
             raise OAuthRefused(401, "invalid_client", "Client authentication failed.")
-        return credentials[0]
 
 
 def _authorization(request: Request) -> tuple[str, str]:

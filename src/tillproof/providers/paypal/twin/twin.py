@@ -6,7 +6,6 @@ import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from random import Random
-from urllib.parse import urlencode
 
 from tillproof.core.clock import Clock
 from tillproof.core.faults import Forgery, Operation, Outcome
@@ -14,7 +13,6 @@ from tillproof.core.history import Payment
 from tillproof.core.ids import Ids
 from tillproof.core.traffic import Answer, Purpose, Request, Response
 from tillproof.providers.base import WayBack
-from tillproof.providers.paypal.codes import Api
 from tillproof.providers.paypal.hosts import SANDBOX_API_HOST
 from tillproof.providers.paypal.operations import find_endpoint, missing_api, plain_path
 from tillproof.providers.paypal.twin import orders_v2, payments_v1, payments_v2
@@ -24,6 +22,7 @@ from tillproof.providers.paypal.twin.ledger import Ledger, as_payment
 from tillproof.providers.paypal.twin.oauth import Tokens
 from tillproof.providers.paypal.twin.site import Site
 from tillproof.providers.paypal.twin.state import MERCHANT, Checkout, Json
+from tillproof.providers.paypal.twin.way_back import way_back
 from tillproof.providers.paypal.twin.webhooks_v1 import Webhooks
 
 _HANDLERS = {**orders_v2.HANDLERS, **payments_v1.HANDLERS, **payments_v2.HANDLERS}
@@ -32,7 +31,6 @@ _APPROVAL_LINK = re.compile(
     r"paypal\.com\\?/[^\s\"'<>]{0,500}?(?:[?&;]|\\u0026)token=((?:EC-)?[0-9A-Z]{17})"
 )
 _GATEWAY_STATUSES = (502, 504)
-_UNAPPROVED_PAYER_ID = "TWNNOBODY0000"
 
 
 class PayPalTwin:
@@ -79,32 +77,18 @@ class PayPalTwin:
 
     def answer(self, request: Request, outcome: Outcome | None = None) -> Answer:
         with self._lock:
-            debug_id = self._ids.hex(13)
-            try:
-                reply = self._dispatch(request, outcome)
-            except Refused as refusal:
-                answer = _refusal(request, refusal, debug_id)
-                return replace(answer, payment=self.purpose(request).payment)
-            except OAuthRefused as refusal:
-                body = {"error": refusal.error, "error_description": refusal.description}
-                response = _response(refusal.status, body, debug_id)
-                return Answer(response, None, refusal.error, refusal.description, debug_id)
-            except MissingApi as missing:
-                response = _refusal(request, Refused(None, 501), debug_id).response
-                return Answer(response, debug_id=debug_id, missing_api=str(missing))
-            return Answer(
-                _response(reply.status, reply.body, debug_id),
-                payment=reply.checkout.id if reply.checkout else None,
-                debug_id=debug_id,
-            )
+            page = self._site.answer(request)
+            return page or self._for_browser(request, self._answer_api(request, outcome))
 
     def failure(self, request: Request, status: int) -> Answer:
-        if status in _GATEWAY_STATUSES:
-            # Assumed: these come from a gateway in front of the API, so they are not JSON.
-            page = b"<html><body><h1>The gateway got no answer</h1></body></html>"
-            return Answer(Response(status, {"Content-Type": "text/html"}, page))
         with self._lock:
-            return _refusal(request, Refused(None, status), self._ids.hex(13))
+            if status in _GATEWAY_STATUSES:
+                # Assumed: these come from a gateway in front of the API, so they are not JSON.
+                page = b"<html><body><h1>The gateway got no answer</h1></body></html>"
+                answer = Answer(Response(status, {"Content-Type": "text/html"}, page))
+            else:
+                answer = _refusal(request, Refused(None, status), self._ids.hex(13))
+            return self._for_browser(request, answer)
 
     def payments(self, since: int = 0) -> list[Payment]:
         with self._lock:
@@ -119,16 +103,7 @@ class PayPalTwin:
             return self._ledger.approve(self._checkout(payment), email)
 
     def way_back(self, payment: str, presenting: str | None = None) -> WayBack:
-        own, shown = self._checkout(payment), self._checkout(presenting or payment)
-        payer_id = shown.payer.id if shown.payer else _UNAPPROVED_PAYER_ID
-        query = {"token": shown.token, "PayerID": payer_id}
-        if shown.api is Api.PAYMENTS_V1:
-            query = {"paymentId": shown.id, **query}
-        return WayBack(
-            return_url=_with_query(own.return_url, query),
-            cancel_url=_with_query(own.cancel_url, {"token": shown.token}),
-            values={"id": shown.id, "token": shown.token, "payer_id": payer_id},
-        )
+        return way_back(self._checkout(payment), self._checkout(presenting or payment))
 
     def plant(self, like: str, forgery: Forgery) -> str:
         with self._lock:
@@ -140,7 +115,32 @@ class PayPalTwin:
             raise LookupError(f"The twin has no payment {name}.")
         return checkout
 
-    def _dispatch(self, request: Request, outcome: Outcome | None) -> Reply:
+    def _for_browser(self, request: Request, answer: Answer) -> Answer:
+        return replace(answer, response=self._site.for_browser(request, answer.response))
+
+    def _answer_api(self, request: Request, outcome: Outcome | None) -> Answer:
+        debug_id = self._ids.hex(13)
+        try:
+            reply = self._dispatch(request, outcome)
+        except Refused as refusal:
+            answer = _refusal(request, refusal, debug_id)
+            return replace(answer, payment=self.purpose(request).payment)
+        except OAuthRefused as refusal:
+            body = {"error": refusal.error, "error_description": refusal.description}
+            response = _response(refusal.status, body, debug_id)
+            return Answer(response, None, refusal.error, refusal.description, debug_id)
+        except MissingApi as missing:
+            response = _refusal(request, Refused(None, 501), debug_id).response
+            return Answer(response, debug_id=debug_id, missing_api=str(missing))
+        if isinstance(reply, Response):
+            return Answer(reply, debug_id=debug_id)
+        return Answer(
+            _response(reply.status, reply.body, debug_id),
+            payment=reply.checkout.id if reply.checkout else None,
+            debug_id=debug_id,
+        )
+
+    def _dispatch(self, request: Request, outcome: Outcome | None) -> Reply | Response:
         found = find_endpoint(request)
         if found is None:
             api = missing_api(request)
@@ -148,9 +148,14 @@ class PayPalTwin:
         endpoint, resource_id = found
         if endpoint.operation is Operation.TOKEN:
             return Reply(200, self._tokens.grant(request))
+        if endpoint.name == "certificate":
+            pem = self.outbox.certificate(resource_id)
+            if pem is None:
+                raise not_found()
+            return Response(200, {"Content-Type": "application/x-pem-file"}, pem)
         self._tokens.authenticate(request)
         call = ApiCall(request, resource_id, outcome, self._ledger, self._replays)
-        return _HANDLERS[endpoint.name](call)
+        return (_HANDLERS.get(endpoint.name) or self.outbox.handlers[endpoint.name])(call)
 
 
 def _refusal(request: Request, refusal: Refused, debug_id: str) -> Answer:
@@ -171,10 +176,3 @@ def _response(status: int, body: Json | None, debug_id: str) -> Response:
         return Response(status, headers)
     encoded = json.dumps(body, separators=(",", ":"), default=str).encode()
     return Response(status, {**headers, "Content-Type": "application/json"}, encoded)
-
-
-def _with_query(url: str | None, query: Mapping[str, str]) -> str | None:
-    if url is None:
-        return None
-    address, mark, fragment = url.partition("#")
-    return f"{address}{'&' if '?' in address else '?'}{urlencode(query)}{mark}{fragment}"

@@ -118,6 +118,8 @@ def _unit(order: Checkout, unit: Unit) -> Json:
     if order.payer and not order.details.get("no_shipping"):
         sent = {name: value for name, value in body.get("shipping", {}).items() if value}
         body["shipping"] = deepcopy(_SHIPPING) | sent
+        if order.address:
+            body["shipping"]["address"] = dict(order.address)
     return body
 
 
