@@ -1,9 +1,11 @@
 """Loaded into a shop's Python, for clients that ignore the proxy and CA variables.
 
 It points connections to port 443 at tillproof's front, and adds tillproof's CA wherever a
-client loads roots of its own. The certificate is still verified.
+client loads roots of its own. The certificate is still verified. It then runs each file in
+`extras/`, where a provider puts what its own clients need.
 """
 
+import glob
 import importlib.machinery
 import importlib.util
 import os
@@ -41,6 +43,13 @@ def _route(front_host: str, front_port: int) -> None:
     ssl.SSLContext.load_verify_locations = load_verify_locations  # type: ignore[method-assign]
 
 
+def _run_extras() -> None:
+    for path in sorted(glob.glob(os.path.join(glob.escape(_HERE), "extras", "*.py"))):
+        spec = importlib.util.spec_from_file_location("tillproof_extra", path)
+        if spec and spec.loader:
+            spec.loader.exec_module(importlib.util.module_from_spec(spec))
+
+
 def _run_the_hidden_sitecustomize() -> None:
     others = [path for path in sys.path if os.path.abspath(path or ".") != _HERE]
     spec = importlib.machinery.PathFinder.find_spec("sitecustomize", others)
@@ -52,4 +61,5 @@ def _run_the_hidden_sitecustomize() -> None:
 _front_host, _, _front_port = os.environ.get("TILLPROOF_FRONT", "").rpartition(":")
 if _front_host:
     _route(_front_host, int(_front_port))
+    _run_extras()
 _run_the_hidden_sitecustomize()
