@@ -1,6 +1,9 @@
 """A throwaway certificate authority. Its key signs one certificate and is never written down."""
 
+import contextlib
+import re
 import ssl
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,12 +12,14 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import pkcs12
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 _LIFETIME = timedelta(days=30)
 _CLOCK_SLACK = timedelta(days=1)
 _PEM = serialization.Encoding.PEM
 _CA_NAME = "tillproof throwaway CA"
+_PEM_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.S)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,11 @@ class Certificates:
         """The system's roots and ours, since the CA variables replace the default roots."""
         return self.shared / "bundle.pem"
 
+    @property
+    def trust_store(self) -> Path:
+        """The bundle as Java reads it. It has no password."""
+        return self.shared / "truststore.p12"
+
     def cover(self, hosts: Collection[str]) -> bool:
         """Whether the files from an earlier run can serve these hosts for another day."""
         try:
@@ -41,8 +51,7 @@ class Certificates:
             return False
         names = leaf.extensions.get_extension_for_class(x509.SubjectAlternativeName).value
         return (
-            self.authority.exists()
-            and self.bundle.exists()
+            all(path.exists() for path in (self.authority, self.bundle, self.trust_store))
             and set(hosts) <= set(names.get_values_for_type(x509.DNSName))
             and leaf.not_valid_after_utc > datetime.now(UTC) + _CLOCK_SLACK
         )
@@ -65,7 +74,9 @@ class Certificates:
         )
         self.shared.mkdir(parents=True, exist_ok=True)
         self.authority.write_bytes(authority)
-        self.bundle.write_bytes(_system_roots() + b"\n" + authority)
+        bundle = _system_roots() + b"\n" + authority
+        self.bundle.write_bytes(bundle)
+        self.trust_store.write_bytes(_trust_store(bundle))
         self.server.touch(mode=0o600)
         self.server.write_bytes(leaf.public_bytes(_PEM) + private)
 
@@ -117,3 +128,14 @@ def _system_roots() -> bytes:
         return Path(path).read_bytes()
     roots = ssl.create_default_context().get_ca_certs(binary_form=True)
     return "".join(map(ssl.DER_cert_to_PEM_cert, roots)).encode()
+
+
+def _trust_store(bundle: bytes) -> bytes:
+    roots = []
+    # Some long-standing roots have a serial number of zero, which cryptography means to refuse.
+    with warnings.catch_warnings(action="ignore"):
+        for number, pem in enumerate(_PEM_CERTIFICATE.findall(bundle)):
+            with contextlib.suppress(ValueError):
+                root = x509.load_pem_x509_certificate(pem)
+                roots.append(pkcs12.PKCS12Certificate(root, b"root-%d" % number))
+    return pkcs12.serialize_java_truststore(roots, serialization.NoEncryption())
