@@ -40,6 +40,7 @@ async function checkShipping() {
   if (!shopListens || !addressFields) return true;
   const address = JSON.stringify(typedAddress());
   if (address !== acceptedAddress) {
+    acceptedAddress = null;
     const hadOptions = Boolean(form.elements.option);
     if (!(await shopAccepts("address"))) return false;
     acceptedAddress = address;
@@ -61,11 +62,9 @@ function queueCheck() {
   return checks;
 }
 
-form.addEventListener("change", ({ target }) => {
-  if (target.id === "email") return;
-  notice.textContent = "";
-  queueCheck();
-});
+// Not on change: that comes with the press on the button, and would move it from under the click.
+form.addEventListener("input", () => (notice.textContent = ""));
+form.addEventListener("change", ({ target }) => target.id !== "email" && queueCheck());
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();

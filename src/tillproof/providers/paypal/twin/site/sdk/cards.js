@@ -72,9 +72,8 @@ function createCardForm(api, onEvent) {
   }
 
   async function read() {
-    for (const [kind, field] of fields) {
-      if (field.element.isConnected) Object.assign(field, await field.ask("read"));
-      else if (field.value) fields.set(kind, Object.assign(field, { value: "" }));
+    for (const field of fields.values()) {
+      Object.assign(field, field.element.isConnected ? await field.ask("read") : { value: "" });
     }
   }
 

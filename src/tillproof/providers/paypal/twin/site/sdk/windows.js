@@ -18,7 +18,7 @@ function buyersWindow({ windowOf, navigate, isClosed, close }) {
       })
         .then((message) => {
           if (message.outcome !== "failed") return message;
-          throw Object.assign(new Error(`${message.issue}: ${message.message}`), message);
+          throw new Error(`${message.issue}: ${message.message}`);
         })
         .finally(() => {
           stop();
