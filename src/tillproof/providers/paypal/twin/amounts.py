@@ -6,6 +6,7 @@ from typing import Literal
 
 from tillproof.core.money import Money
 from tillproof.providers.paypal.twin.fields import Field
+from tillproof.providers.paypal.twin.state import Capture
 
 _WHOLE_CURRENCIES = {"HUF", "JPY", "TWD"}
 _CURRENCIES = _WHOLE_CURRENCIES | {
@@ -15,7 +16,8 @@ _CURRENCIES = _WHOLE_CURRENCIES | {
 _NUMBER = re.compile(r"-?(?:[0-9]+|[0-9]*\.(?P<decimals>[0-9]+))")
 _LONGEST_NUMBER = 32
 _TOO_MUCH = Decimal(10) ** 15
-_FEE_SHARE = Decimal("0.0349")
+_WALLET_SHARE = Decimal("0.0349")
+_CARD_SHARE = Decimal("0.0259")
 _FEE_FIXED = Decimal("0.49")
 
 Sign = Literal["positive", "not-negative", "any"]
@@ -29,9 +31,10 @@ def written(money: Money) -> str:
     return str(money.amount.quantize(smallest_amount(money.currency)))
 
 
-def fee_on(money: Money) -> Money:
-    """A US seller's wallet fee, whatever the currency."""
-    fee = money.amount * _FEE_SHARE + _FEE_FIXED
+def fee_on(capture: Capture) -> Money:
+    """A US seller's fee, whatever the currency."""
+    money = capture.amount
+    fee = money.amount * (_CARD_SHARE if capture.checkout.card else _WALLET_SHARE) + _FEE_FIXED
     rounded = fee.quantize(smallest_amount(money.currency), ROUND_HALF_UP)
     return money.with_amount(min(rounded, money.amount))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 from tillproof.core.clock import Clock
 from tillproof.core.faults import Outcome
@@ -52,6 +52,21 @@ class Replays:
         return made, False
 
 
+class Linker(Protocol):
+    def link(self, rel: str, method: str, path: str, site: str = "api") -> Json: ...
+
+
+@dataclass(frozen=True)
+class Links:
+    """Writes links as PayPal does for a caller of `host`."""
+
+    host: str
+
+    def link(self, rel: str, method: str, path: str, site: str = "api") -> Json:
+        href = f"https://{site}.{domain_of(self.host)}{path}"
+        return {"href": href, "rel": rel, "method": method}
+
+
 @dataclass(frozen=True)
 class ApiCall:
     request: Request
@@ -61,12 +76,15 @@ class ApiCall:
     replays: Replays
 
     @property
+    def now(self) -> datetime:
+        return self.ledger.clock.now()
+
+    @property
     def wants_everything(self) -> bool:
         return "return=representation" in self.request.headers.get("prefer", "").lower()
 
     def link(self, rel: str, method: str, path: str, site: str = "api") -> Json:
-        href = f"https://{site}.{domain_of(self.request.host)}{path}"
-        return {"href": href, "rel": rel, "method": method}
+        return Links(self.request.host).link(rel, method, path, site)
 
 
 @dataclass(frozen=True)

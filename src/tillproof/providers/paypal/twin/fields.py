@@ -73,6 +73,12 @@ class Field:
             self.refuse("INVALID_PARAMETER_VALUE")
         return str(self.value)
 
+    def flag(self) -> bool:
+        """False when absent. Shops also write a boolean as a string."""
+        if self.filled and self.value not in (True, False, "true", "false"):
+            self.refuse("INVALID_PARAMETER_SYNTAX")
+        return self.value in (True, "true")
+
     def cut_text(self, longest: int) -> str | None:
         """Optional text that PayPal shortens where it would refuse another."""
         return self.text(sys.maxsize)[:longest] if self.filled else None

@@ -1,55 +1,80 @@
-"""The one ledger under both APIs, and every rule by which money moves in it."""
+"""The one ledger under both APIs, and a checkout's way from creation to completion.
 
+What follows completion is in `holds`, `refunds` and `disputes`.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta
-from decimal import ROUND_DOWN, Decimal
+from decimal import Decimal
 
 from tillproof.core.clock import Clock
 from tillproof.core.faults import Forgery, Outcome
-from tillproof.core.history import Payment, PaymentStatus
 from tillproof.core.ids import Ids
 from tillproof.core.money import Money
 from tillproof.providers.paypal.codes import REFUSAL_ISSUES, Api
-from tillproof.providers.paypal.twin.amounts import smallest_amount
 from tillproof.providers.paypal.twin.errors import Refused
+from tillproof.providers.paypal.twin.forgeries import WRONG_SUMS, forge
 from tillproof.providers.paypal.twin.state import (
-    STRANGER,
     Account,
+    Authorization,
     Capture,
     CaptureStatus,
+    Card,
+    Change,
     Checkout,
+    Dispute,
+    Hold,
+    HoldStatus,
     Json,
+    Lapse,
     Refund,
     Unit,
 )
 
 UNFINISHED_LIFETIME = timedelta(hours=3)
-# Assumed: PayPal publishes no tolerance for orders, so this is the one for authorizations.
+HOLD_LIFETIME = timedelta(days=29)
+# Assumed for orders: PayPal publishes this tolerance for authorizations only.
 OVERCHARGE_LIMIT = Decimal("1.15")
 
-_CAPTURE_STATUS = {Outcome.PENDING: CaptureStatus.PENDING, Outcome.DECLINED: CaptureStatus.DECLINED}
-_PAYMENT_STATUS = {
-    CaptureStatus.COMPLETED: PaymentStatus.SETTLED,
-    CaptureStatus.PENDING: PaymentStatus.PENDING,
-    CaptureStatus.DECLINED: PaymentStatus.DECLINED,
+_LIVE_HOLDS = (HoldStatus.CREATED, HoldStatus.PENDING)
+_CAPTURE_STATUS: dict[Outcome | None, CaptureStatus] = {
+    Outcome.PENDING: CaptureStatus.PENDING,
+    Outcome.DECLINED: CaptureStatus.DECLINED,
+}
+_HOLD_STATUS: dict[Outcome | None, HoldStatus] = {
+    Outcome.PENDING: HoldStatus.PENDING,
+    Outcome.DECLINED: HoldStatus.DENIED,
 }
 
 
 class Ledger:
-    def __init__(self, clock: Clock, ids: Ids) -> None:
-        self._clock = clock
-        self._ids = ids
+    def __init__(
+        self, clock: Clock, ids: Ids, announce: Callable[[Change], None] = lambda _: None
+    ) -> None:
+        self.clock = clock
+        self.ids = ids
+        self.announce = announce
         self.checkouts: list[Checkout] = []
+        self.authorizations: dict[str, Authorization] = {}
         self.captures: dict[str, Capture] = {}
         self.refunds: dict[str, Refund] = {}
+        self.disputes: dict[str, Dispute] = {}
         self._by_name: dict[str, Checkout] = {}
         self._payers: dict[str, Account] = {}
-        self._used_invoices: set[tuple[Account, str]] = set()
+        self._invoices: dict[tuple[Account, str | None], list[Capture | Hold]] = defaultdict(list)
+        self._perishable: dict[str, Checkout] = {}
 
     def named(self, name: str) -> Checkout | None:
-        """The checkout behind any id: its own, its token, a capture's or a refund's."""
+        """The checkout behind any id: its own, its token, or that of anything made from it."""
         return self._by_name.get(name)
+
+    def new_id(self, checkout: Checkout, prefix: str = "") -> str:
+        name = prefix + self.ids.upper(17 - len(prefix))
+        self._by_name[name] = checkout
+        return name
 
     def find(self, checkout_id: str, api: Api) -> Checkout | None:
         checkout = self.named(checkout_id)
@@ -59,20 +84,37 @@ class Ledger:
 
     def open(self, api: Api, intent: str, units: list[Unit]) -> Checkout:
         if api is Api.ORDERS_V2:
-            checkout_id = token = self._ids.upper(17)
+            checkout_id = token = self.ids.upper(17)
         else:
-            checkout_id, token = f"PAYID-{self._ids.upper(24)}", f"EC-{self._ids.upper(17)}"
-        checkout = Checkout(checkout_id, token, api, intent, units, self._clock.now())
+            checkout_id, token = f"PAYID-{self.ids.upper(24)}", f"EC-{self.ids.upper(17)}"
+        checkout = Checkout(checkout_id, token, api, intent, units, self.clock.now())
         self.checkouts.append(checkout)
         self._by_name[checkout_id] = self._by_name[token] = checkout
         return checkout
 
+    def discard(self, checkout: Checkout) -> None:
+        """Forgets an order that was refused in the very call that opened it."""
+        self.checkouts.remove(checkout)
+        del self._by_name[checkout.id]
+
     def approve(self, checkout: Checkout, email: str) -> bool:
-        if checkout.captures or self._expired(checkout):
+        if checkout.completed or self._expired(checkout):
             return False
-        checkout.payer = self._payers.setdefault(email, Account(self._ids.upper(13), email))
-        checkout.approved, checkout.approved_at = checkout.total, self._clock.now()
-        checkout.refusal = None
+        checkout.payer = self._payers.setdefault(email, Account(self.ids.upper(13), email))
+        checkout.card = None
+        self._note_approval(checkout)
+        return True
+
+    def confirm_card(self, checkout: Checkout, card: Card) -> None:
+        checkout.payer, checkout.card = None, card
+        if not card.challenge_due:
+            self._note_approval(checkout)
+
+    def finish_challenge(self, checkout: Checkout) -> bool:
+        """Approves even when the card fails 3-D Secure: reading the result is the shop's job."""
+        if not (checkout.card and checkout.challenge_due) or self._expired(checkout):
+            return False
+        self.confirm_card(checkout, replace(checkout.card, challenge_due=False))
         return True
 
     def set_address(self, checkout: Checkout, address: Json) -> None:
@@ -82,11 +124,19 @@ class Ledger:
         new_invoice = [u.invoice for u in units] != [u.invoice for u in checkout.units]
         if new_invoice and checkout.refusal == "DUPLICATE_INVOICE_ID":
             checkout.refusal = None
+        if _sent_address(units[0]) not in (
+            None,
+            _sent_address(checkout.units[0]),
+            checkout.address,
+        ):
+            checkout.address = None
         checkout.intent, checkout.units = intent, units
 
-    def capture(self, checkout: Checkout, outcome: Outcome | None = None) -> None:
-        if checkout.captures:
-            raise Refused("ORDER_ALREADY_CAPTURED")
+    def complete(self, checkout: Checkout, outcome: Outcome | None = None) -> None:
+        """Captures or authorizes, as the intent says."""
+        check_unfinished(checkout)
+        if checkout.challenge_due:
+            raise Refused("PAYER_ACTION_REQUIRED")
         if checkout.approved is None:
             raise Refused("ORDER_NOT_APPROVED")
         if outcome in REFUSAL_ISSUES:
@@ -95,100 +145,138 @@ class Ledger:
             raise Refused(checkout.refusal)
         if checkout.api is Api.ORDERS_V2 and _exceeds(checkout.total, checkout.approved):
             raise Refused("PAYER_ACTION_REQUIRED")
-        invoices = {(unit.payee, unit.invoice) for unit in checkout.units if unit.invoice}
-        if invoices & self._used_invoices:
-            raise Refused("DUPLICATE_INVOICE_ID")
-
-        status = _CAPTURE_STATUS.get(outcome) if outcome else None
-        if status is not CaptureStatus.DECLINED:
-            self._used_invoices |= invoices
         for unit in checkout.units:
-            if outcome is Outcome.WRONG_AMOUNT:
-                _forge(unit, Forgery.CHEAPER)
-            elif outcome is Outcome.WRONG_CURRENCY:
-                _forge(unit, Forgery.OTHER_CURRENCY)
-            capture = unit.capture = Capture(
-                id=self._ids.upper(17),
-                checkout=checkout,
-                unit=unit,
-                amount=unit.amount,
-                status=status or CaptureStatus.COMPLETED,
-                created=self._clock.now(),
-            )
-            self.captures[capture.id] = capture
-            self._by_name[capture.id] = checkout
+            self.check_invoice(checkout, unit.payee, unit.invoice)
 
-    def refund(self, capture: Capture, amount: Money | None, details: Json) -> Refund:
-        """Gives back `amount`, or all that remains."""
-        if capture.status is CaptureStatus.PENDING:
-            raise Refused("PENDING_CAPTURE")
-        if capture.status is CaptureStatus.DECLINED:
-            raise Refused("REFUND_NOT_ALLOWED")
-        remaining = capture.amount.amount - capture.refunded
-        if remaining == 0:
-            raise Refused("CAPTURE_FULLY_REFUNDED")
-        amount = amount or capture.amount.with_amount(remaining)
-        if amount.currency != capture.amount.currency:
-            raise Refused("REFUND_CAPTURE_CURRENCY_MISMATCH")
-        if amount.amount > remaining:
-            raise Refused("REFUND_AMOUNT_EXCEEDED")
-        running_total = amount.with_amount(capture.refunded + amount.amount)
-        refund = Refund(
-            self._ids.upper(17), capture, amount, running_total, self._clock.now(), details
+        if checkout.card and checkout.card.decline_code:
+            outcome = Outcome.DECLINED
+        checkout.completed = self.clock.now()
+        for unit in checkout.units:
+            if outcome in WRONG_SUMS:
+                forge(unit, WRONG_SUMS[outcome])
+            if checkout.authorizes:
+                self._place_hold(checkout, unit, _HOLD_STATUS.get(outcome, HoldStatus.CREATED))
+            else:
+                self.add_capture(checkout, unit, unit.amount, outcome, invoice=unit.invoice)
+
+    def complete_with_card(self, checkout: Checkout, card: Card, outcome: Outcome | None) -> None:
+        """Needs no approval. A refused card is forgotten, unless its challenge is yet to come."""
+        check_unfinished(checkout)
+        before = checkout.payer, checkout.card, checkout.approved, checkout.refusal
+        checkout.payer, checkout.card = None, card
+        if card.challenge_due:
+            raise Refused("PAYER_ACTION_REQUIRED")
+        checkout.approved, checkout.refusal = checkout.total, None
+        try:
+            self.complete(checkout, outcome)
+        except Refused:
+            checkout.payer, checkout.card, checkout.approved, checkout.refusal = before
+            raise
+
+    def check_invoice(self, checkout: Checkout, payee: Account, invoice: str | None) -> None:
+        claims = self._invoices.get((payee, invoice), []) if invoice else []
+        for claim in claims:
+            stands = claim.status in (*_LIVE_HOLDS, CaptureStatus.COMPLETED, CaptureStatus.PENDING)
+            if stands and claim.checkout is not checkout:
+                raise Refused("DUPLICATE_INVOICE_ID")
+
+    def add_capture(
+        self,
+        checkout: Checkout,
+        unit: Unit,
+        amount: Money,
+        outcome: Outcome | None,
+        *,
+        invoice: str | None,
+        authorization: Authorization | None = None,
+        final: bool = True,
+    ) -> Capture:
+        now, status = self.clock.now(), _CAPTURE_STATUS.get(outcome, CaptureStatus.COMPLETED)
+        capture = Capture(
+            self.new_id(checkout), checkout, unit, amount, status, now, now, invoice, authorization
         )
-        capture.refunds.append(refund)
-        self.refunds[refund.id] = refund
-        self._by_name[refund.id] = capture.checkout
-        return refund
+        capture.final = final
+        unit.captures.append(capture)
+        self.captures[capture.id] = capture
+        self._invoices[unit.payee, invoice].append(capture)
+        self.announce(capture)
+        return capture
+
+    def resolve_capture(self, capture: Capture, *, succeeds: bool) -> None:
+        capture.status = CaptureStatus.COMPLETED if succeeds else CaptureStatus.DECLINED
+        capture.updated, capture.was_pending = self.clock.now(), True
+        self.announce(capture)
+
+    def add_authorization(self, hold: Hold, amount: Money) -> Authorization:
+        hold.updated = self.clock.now()
+        authorization = Authorization(self.new_id(hold.checkout), hold, amount, hold.updated)
+        hold.authorizations.append(authorization)
+        self.authorizations[authorization.id] = authorization
+        if hold.status is not HoldStatus.DENIED:
+            self.announce(authorization)
+        return authorization
+
+    def move_hold(self, hold: Hold, status: HoldStatus) -> None:
+        hold.status, hold.updated = status, self.clock.now()
+        self.announce(hold.authorizations[0])
+
+    def expire(self) -> None:
+        """Ends the approvals and the holds whose time has run out."""
+        for checkout in list(self._perishable.values()):
+            hold = checkout.hold
+            if self._expired(checkout):
+                self.announce(Lapse(checkout))
+            elif hold and hold.status in _LIVE_HOLDS:
+                if self.clock.now() <= hold.expires or hold.used_up:
+                    continue
+                self.move_hold(hold, HoldStatus.EXPIRED)
+            elif not checkout.completed:
+                continue
+            del self._perishable[checkout.id]
 
     def plant(self, like: Checkout, forgery: Forgery) -> Checkout:
-        units = [replace(unit, details=deepcopy(unit.details), capture=None) for unit in like.units]
+        units = [
+            replace(unit, details=deepcopy(unit.details), captures=[], hold=None)
+            for unit in like.units
+        ]
         for unit in units:
-            _forge(unit, forgery)
+            forge(unit, forgery)
         planted = self.open(like.api, like.intent, units)
         planted.return_url, planted.cancel_url = like.return_url, like.cancel_url
         planted.details, planted.planted = deepcopy(like.details), forgery
         return planted
 
+    def _note_approval(self, checkout: Checkout) -> None:
+        checkout.approved, checkout.approved_at = checkout.total, self.clock.now()
+        checkout.refusal = None
+        self._perishable[checkout.id] = checkout
+        self.announce(checkout)
+
+    def _place_hold(self, checkout: Checkout, unit: Unit, status: HoldStatus) -> None:
+        now = self.clock.now()
+        unit.hold = Hold(checkout, unit, status, now + HOLD_LIFETIME, now)
+        self._invoices[unit.payee, unit.invoice].append(unit.hold)
+        self._perishable[checkout.id] = checkout
+        self.add_authorization(unit.hold, unit.amount)
+
     def _expired(self, checkout: Checkout) -> bool:
         # Assumed: approval restarts the clock, which is the reading that refuses less.
         since = checkout.approved_at or checkout.created
-        return not checkout.captures and self._clock.now() > since + UNFINISHED_LIFETIME
+        return not checkout.completed and self.clock.now() > since + UNFINISHED_LIFETIME
 
 
-def as_payment(checkout: Checkout) -> Payment:
-    """The checkout in the neutral form that histories hold."""
-    captures = checkout.captures
-    if captures:
-        status = _PAYMENT_STATUS[captures[0].status]
-    else:
-        status = PaymentStatus.APPROVED if checkout.approved else PaymentStatus.CREATED
-    return Payment(
-        id=checkout.id,
-        api=checkout.api,
-        status=status,
-        amount=checkout.total,
-        refunded=sum((capture.refunded for capture in captures), Decimal(0)),
-        token=checkout.token,
-        charges=tuple(capture.id for capture in captures),
-        invoice=checkout.units[0].invoice,
-        planted=checkout.planted,
-    )
+def check_unfinished(checkout: Checkout) -> None:
+    if checkout.completed:
+        raise Refused("ORDER_ALREADY_AUTHORIZED" if checkout.hold else "ORDER_ALREADY_CAPTURED")
 
 
 def _exceeds(total: Money, approved: Money) -> bool:
     return total.currency != approved.currency or total.amount > approved.amount * OVERCHARGE_LIMIT
 
 
-def _forge(unit: Unit, forgery: Forgery) -> None:
-    if forgery is Forgery.OTHER_PAYEE:
-        unit.payee = STRANGER
-        return
-    unit.breakdown = {}
-    if forgery is Forgery.CHEAPER:
-        smallest = smallest_amount(unit.amount.currency)
-        tenth = (unit.amount.amount / 10).quantize(smallest, ROUND_DOWN)
-        unit.amount = unit.amount.with_amount(max(tenth, smallest))
-    else:
-        currency = "PHP" if unit.amount.currency == "MXN" else "MXN"
-        unit.amount = Money(amount=unit.amount.amount, currency=currency)
+def _sent_address(unit: Unit) -> object:
+    if address := unit.details.get("item_list", {}).get("shipping_address"):
+        return address
+    # A v1 transaction echoes unknown fields, so this may be anything.
+    shipping = unit.details.get("shipping")
+    return shipping.get("address") if isinstance(shipping, dict) else None

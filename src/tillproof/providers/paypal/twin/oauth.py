@@ -1,6 +1,7 @@
 """Access tokens: giving them out and checking them."""
 
 import base64
+import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import parse_qs
@@ -12,6 +13,8 @@ from tillproof.providers.paypal.twin.errors import MissingApi, OAuthRefused, Ref
 from tillproof.providers.paypal.twin.state import Json
 
 TOKEN_LIFETIME = timedelta(seconds=32400)
+CLIENT_TOKEN_LIFETIME = timedelta(minutes=15)
+HOSTED_FIELDS_LIFETIME = timedelta(hours=1)
 _TOKEN_PREFIX = "A21AAtwin"
 _SCOPE = (
     "https://uri.paypal.com/services/payments/payment/authcapture "
@@ -24,6 +27,8 @@ class _Token:
     value: str
     nonce: str
     expires: datetime
+    public: bool
+    """Made for a page, where any buyer can read it."""
 
 
 class Tokens:
@@ -54,13 +59,15 @@ class Tokens:
             raise OAuthRefused(400, "unsupported_grant_type", "The grant type is not supported.")
         if "id_token" in form.get("response_type", []):
             raise MissingApi("the Vault API")
-        now = self._clock.now()
-        token = self._by_client.get((client_id, bool(secret)))
+        now, key = self._clock.now(), (client_id, bool(secret))
+        token = self._by_client.get(key)
+        if "client_token" in form.get("response_type", []):
+            token = self._issue(self._web_token(client_id), CLIENT_TOKEN_LIFETIME, public=True)
         # Asking again gives the same token, with the time that it has left.
-        if token is None or token.expires <= now:
-            nonce = f"{now:%Y-%m-%dT%H:%M:%SZ}{self._ids.mixed(43)}"
-            token = _Token(_TOKEN_PREFIX + self._ids.mixed(88), nonce, now + TOKEN_LIFETIME)
-            self._by_client[client_id, bool(secret)] = self.issued[token.value] = token
+        elif token is None or token.expires <= now:
+            token = self._by_client[key] = self._issue(
+                self._opaque(), TOKEN_LIFETIME, public=not secret
+            )
         return {
             "scope": _SCOPE,
             "access_token": token.value,
@@ -70,7 +77,16 @@ class Tokens:
             "nonce": token.nonce,
         }
 
-    def authenticate(self, request: Request) -> None:
+    def for_hosted_fields(self) -> Json:
+        """The answer to generate-token: an access token for a page, wrapped in JSON and base64."""
+        token = self._issue(self._opaque(), HOSTED_FIELDS_LIFETIME, public=True)
+        wrapped = json.dumps({"paypal": {"idToken": None, "accessToken": token.value}})
+        return {
+            "client_token": base64.b64encode(wrapped.encode()).decode(),
+            "expires_in": int(HOSTED_FIELDS_LIFETIME.total_seconds()),
+        }
+
+    def authenticate(self, request: Request, *, open_to_pages: bool) -> None:
         if credentials := _basic_credentials(request):
             self._check_client(credentials)
             return
@@ -83,6 +99,25 @@ class Tokens:
             valid = self._earlier_tokens and value.startswith(_TOKEN_PREFIX)
         if not valid:
             raise OAuthRefused(401, "invalid_token", "The access token is unknown or has expired.")
+        if token and token.public and not open_to_pages:
+            raise Refused("PERMISSION_DENIED", 403)
+
+    def _issue(self, value: str, lifetime: timedelta, *, public: bool) -> _Token:
+        now = self._clock.now()
+        nonce = f"{now:%Y-%m-%dT%H:%M:%SZ}{self._ids.mixed(43)}"
+        self.issued[value] = _Token(value, nonce, now + lifetime, public)
+        return self.issued[value]
+
+    def _opaque(self) -> str:
+        return _TOKEN_PREFIX + self._ids.mixed(88)
+
+    def _web_token(self, client_id: str) -> str:
+        """Shaped like a JWT, since pages read its claims. Its signature is random."""
+        expires = self._clock.now() + CLIENT_TOKEN_LIFETIME
+        claims = {"client_id": client_id, "exp": int(expires.timestamp())}
+        parts = (json.dumps(part).encode() for part in ({"alg": "ES256", "typ": "JWT"}, claims))
+        encoded = (base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
+        return ".".join((*encoded, self._ids.mixed(86)))
 
     def _check_client(self, credentials: tuple[str, str]) -> None:
         if not all(credentials) or self._only not in (None, credentials):

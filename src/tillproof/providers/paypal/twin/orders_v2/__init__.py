@@ -1,43 +1,28 @@
-"""Orders v2: create, get, patch and capture."""
+"""Orders v2: create, get, patch, confirm, authorize and capture."""
 
 from datetime import timedelta
+from functools import partial
 
 from tillproof.providers.paypal.codes import Api
 from tillproof.providers.paypal.twin.calls import ApiCall, Handler, Reply, Retention
-from tillproof.providers.paypal.twin.errors import MissingApi, Refused, not_found
+from tillproof.providers.paypal.twin.errors import Refused, not_found
 from tillproof.providers.paypal.twin.fields import Field, json_body
-from tillproof.providers.paypal.twin.orders_v2 import requests, responses
+from tillproof.providers.paypal.twin.ledger import check_unfinished
+from tillproof.providers.paypal.twin.orders_v2 import cards, requests, responses, sources
 from tillproof.providers.paypal.twin.orders_v2.patches import patched
-from tillproof.providers.paypal.twin.state import Checkout
+from tillproof.providers.paypal.twin.state import Card, Checkout, Json
 
 _RETENTION = Retention(timedelta(hours=6), longest=108)
 
 
 def create(call: ApiCall) -> Reply:
-    def open_order() -> Checkout:
-        body = json_body(call.request)
-        _check_wallet_only(body)
-        intent, units = requests.read_purchase(body)
-        wallet = body["payment_source"]["paypal"]
-        contexts = (wallet["experience_context"], body["application_context"])
-        if body["processing_instruction"].value == "ORDER_COMPLETE_ON_PAYMENT_APPROVAL":
-            raise MissingApi("capture on approval")
-        return_url, cancel_url = (
-            next((context[name].url() for context in contexts if context[name].filled), None)
-            for name in ("return_url", "cancel_url")
-        )
-        details = {
-            "no_shipping": any(c["shipping_preference"].value == "NO_SHIPPING" for c in contexts)
-        }
-        if wallet:
-            details["wallet"] = True
-        order = call.ledger.open(Api.ORDERS_V2, intent, units)
-        order.return_url, order.cancel_url, order.details = return_url, cancel_url, details
-        return order
-
-    order, replayed = call.replays.once(call.request, _RETENTION, open_order)
-    body = responses.full(call, order) if call.wants_everything else responses.minimal(call, order)
-    return Reply(200 if replayed or order.details.get("wallet") else 201, body, order)
+    order, replayed = call.replays.once(call.request, _RETENTION, partial(_open, call))
+    if order.completed and order.card and not call.wants_everything:
+        body = responses.trimmed(call, order, responses.full(call, order))
+    else:
+        body = _as_preferred(call, order)
+    waits = order.details.get("wallet") or order.challenge_due
+    return Reply(200 if replayed or waits else 201, body, order)
 
 
 def get(call: ApiCall) -> Reply:
@@ -48,33 +33,103 @@ def get(call: ApiCall) -> Reply:
 def patch(call: ApiCall) -> Reply:
     operations = json_body(call.request)
     order = _find(call)
-    if order.captures:
+    if order.completed:
         raise Refused("ORDER_ALREADY_COMPLETED")
     document = patched(responses.patchable(order), operations)
     call.ledger.amend(order, *requests.read_purchase(Field(document)))
     return Reply(204, None, order)
 
 
-def capture(call: ApiCall) -> Reply:
+def confirm(call: ApiCall) -> Reply:
+    body = json_body(call.request)
+    order = _find(call, "order_id")
+    body["payment_source"].required()
+    wallet, card = sources.read_source(body)
+    return_url, cancel_url = sources.read_urls(body)
+    check_unfinished(order)
+    if order.payer and not order.refusal:
+        raise Refused("PAYMENT_ALREADY_APPROVED")
+    if card:
+        verification = order.details.get("verification", cards.WHEN_REQUIRED)
+        call.ledger.confirm_card(order, cards.read_card(card, call.now, verification))
+    elif wallet:
+        order.details["wallet"] = True
+        order.payer = order.card = order.approved = order.refusal = None
+    else:
+        raise Refused("NO_PAYMENT_SOURCE_PROVIDED")
+    order.return_url = return_url or order.return_url
+    order.cancel_url = cancel_url or order.cancel_url
+    return Reply(200, _as_preferred(call, order), order)
+
+
+def complete(intent: str, call: ApiCall) -> Reply:
     # PayPal wants the header here even when there is no body.
     if "content-type" not in call.request.headers:
         raise Refused(None, 415)
     body = json_body(call.request)
     order = _find(call, "order_id")
-    _check_wallet_only(body)
+    _, offered = sources.read_source(body)
 
     def take_money() -> None:
-        if order.intent != "CAPTURE":
+        if order.intent != intent:
             raise Refused("ACTION_DOES_NOT_MATCH_INTENT")
         try:
-            call.ledger.capture(order, call.outcome)
+            if card := _new_card(call, order, offered):
+                call.ledger.complete_with_card(order, card, call.outcome)
+            else:
+                call.ledger.complete(order, call.outcome)
         except Refused as refusal:
             if refusal.issue == "PAYER_ACTION_REQUIRED":
-                refusal.links.append(responses.approval_link(call, order, "payer-action"))
+                refusal.links.append(responses.payer_action_link(call, order))
             raise
 
     _, replayed = call.replays.once(call.request, _RETENTION, take_money)
-    return Reply(200 if replayed else 201, responses.captured(call, order), order)
+    return Reply(200 if replayed else 201, responses.completed(call, order), order)
+
+
+def _open(call: ApiCall) -> Checkout:
+    body = json_body(call.request)
+    wallet, offered = sources.read_source(body)
+    intent, units = requests.read_purchase(body)
+    urls = sources.read_urls(body)
+    preferences = [context["shipping_preference"].value for context in sources.contexts(body)]
+    details: Json = {
+        "no_shipping": "NO_SHIPPING" in preferences,
+        "fixed_address": "SET_PROVIDED_ADDRESS" in preferences,
+    }
+    if wallet:
+        details["wallet"] = True
+    # An order for card fields names its verification now, and gets its card from the browser.
+    if verification := cards.read_verification(offered):
+        details["verification"] = verification
+    card = cards.read_card(offered, call.now, None) if offered["number"].filled else None
+    if card and not call.request.headers.get("paypal-request-id"):
+        raise Refused("PAYPAL_REQUEST_ID_REQUIRED", 400)
+
+    order = call.ledger.open(Api.ORDERS_V2, intent, units)
+    (order.return_url, order.cancel_url), order.details = urls, details
+    if card and card.challenge_due:
+        call.ledger.confirm_card(order, card)
+    elif card:
+        try:
+            call.ledger.complete_with_card(order, card, call.outcome)
+        except Refused:
+            call.ledger.discard(order)
+            raise
+    return order
+
+
+def _new_card(call: ApiCall, order: Checkout, offered: Field) -> Card | None:
+    """The card in the body, unless it is the one that has just been through 3-D Secure."""
+    if not offered["number"].filled:
+        return None
+    card, known = cards.read_card(offered, call.now, order.details.get("verification")), order.card
+    same = known and (known.last_digits, known.expiry) == (card.last_digits, card.expiry)
+    return None if known and same and known.authentication else card
+
+
+def _as_preferred(call: ApiCall, order: Checkout) -> Json:
+    return responses.full(call, order) if call.wants_everything else responses.minimal(call, order)
 
 
 def _find(call: ApiCall, field: str | None = None) -> Checkout:
@@ -84,19 +139,11 @@ def _find(call: ApiCall, field: str | None = None) -> Checkout:
     return order
 
 
-def _check_wallet_only(body: Field) -> None:
-    for source in body["payment_source"].members(without=("paypal",)):
-        raise MissingApi(f"the payment source {source[:40]!r}")
-    wallet = body["payment_source"]["paypal"]
-    if wallet["vault_id"].filled or wallet["attributes"]["vault"]["store_in_vault"].filled:
-        raise MissingApi("the Vault API")
-    if wallet["billing_agreement_id"].filled:
-        raise MissingApi("billing agreements")
-
-
 HANDLERS: dict[str, Handler] = {
     "orders.create": create,
     "orders.get": get,
     "orders.patch": patch,
-    "orders.capture": capture,
+    "orders.confirm": confirm,
+    "orders.authorize": partial(complete, "AUTHORIZE"),
+    "orders.capture": partial(complete, "CAPTURE"),
 }

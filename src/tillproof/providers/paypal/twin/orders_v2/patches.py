@@ -3,38 +3,29 @@
 import re
 from copy import deepcopy
 
-from jsonpath import JSONPatch, JSONPatchError, JSONPointerError
-
 from tillproof.providers.paypal.twin.fields import Field
 from tillproof.providers.paypal.twin.orders_v2.requests import ECHOED_OBJECTS
+from tillproof.providers.paypal.twin.patching import BELOW, apply, read_verb
 from tillproof.providers.paypal.twin.state import Json
 
-# The bound on depth keeps one patch after another from nesting an order without end.
-_BELOW = r"(/([a-z][a-z0-9_]*|[0-9]{1,5}|-)){0,6}"
 _UNIT_PATH = re.compile(
     r"/purchase_units/(@reference_id=='(?P<reference>.*)'|(?P<index>[0-9]))(?P<rest>/.*)?"
 )
 _PATCHABLE_IN_UNIT = re.compile(
     r"|/(amount|items|invoice_id|custom_id|description|soft_descriptor|shipping"
-    rf"|payment_instruction|supplementary_data){_BELOW}|/payee/email(_address)?"
+    rf"|payment_instruction|supplementary_data){BELOW}|/payee/email(_address)?"
 )
 _PATCHABLE_IN_ORDER = re.compile(r"/intent|/purchase_units(/-)?")
-_NOT_KEPT = re.compile(rf"/(payer|application_context/client_configuration){_BELOW}")
+_NOT_KEPT = re.compile(rf"/(payer|application_context/client_configuration){BELOW}")
 
 
 def patched(order: Json, operations: Field) -> Json:
     """A changed copy, so that a refused operation leaves the order as it was."""
     document = deepcopy(order)
     for operation in operations.required().items():
-        verb = operation["op"].one_of("add", "replace", "remove")
-        path, value = operation["path"], operation["value"]
-        if not path.filled:
-            path.refuse("PATCH_PATH_REQUIRED", 422)
-        if verb != "remove" and not value:
-            value.refuse("PATCH_VALUE_REQUIRED", 422)
-        text = path.text(1000)
+        verb, text = read_verb(operation), operation["path"].text(1000)
         if _PATCHABLE_IN_ORDER.fullmatch(text):
-            _apply(document, verb, text, operation)
+            apply(document, verb, text, operation)
         elif not _NOT_KEPT.fullmatch(text):
             _patch_unit(Field(document)["purchase_units"], verb, operation)
     return document
@@ -69,19 +60,4 @@ def _patch_unit(units: Field, verb: str, operation: Field) -> None:
         parent, _, below = rest[1:].partition("/")
         if below and parent in ECHOED_OBJECTS:
             unit.setdefault(parent, {})
-        _apply(unit, verb, rest, operation)
-
-
-def _apply(target: Json, verb: str, pointer: str, operation: Field) -> None:
-    patch, value = JSONPatch(), operation["value"].value
-    if verb == "remove":
-        patch.remove(pointer)
-    elif verb == "replace" and pointer.rpartition("/")[2].isdigit():
-        patch.replace(pointer, value)
-    else:
-        # Assumed: "add" and "replace" both set a member, whether or not it is there.
-        patch.add(pointer, value)
-    try:
-        patch.apply(target)
-    except (JSONPatchError, JSONPointerError):
-        operation["path"].refuse("INVALID_PATCH_OPERATION")
+        apply(unit, verb, rest, operation)

@@ -4,8 +4,10 @@ from copy import deepcopy
 from decimal import Decimal
 
 from tillproof.providers.paypal.twin import people
-from tillproof.providers.paypal.twin.calls import ApiCall, timestamp
+from tillproof.providers.paypal.twin.calls import ApiCall, Linker, timestamp
+from tillproof.providers.paypal.twin.orders_v2.cards import card_json
 from tillproof.providers.paypal.twin.payments_v2.formats import (
+    authorization_json,
     capture_json,
     money_json,
     refund_json,
@@ -26,7 +28,7 @@ _SHIPPING = {
 _ZERO_ONCE_CAPTURED = ("handling", "insurance", "shipping_discount")
 
 
-def minimal(call: ApiCall, order: Checkout) -> Json:
+def minimal(call: Linker, order: Checkout) -> Json:
     body: Json = {"id": order.id, "status": _status(order)}
     if order.payer:
         person = {
@@ -37,34 +39,49 @@ def minimal(call: ApiCall, order: Checkout) -> Json:
         account = {"account_id": order.payer.id, "account_status": "VERIFIED"}
         body["payment_source"] = {"paypal": {**person, **account}}
         body["payer"] = {**person, "payer_id": order.payer.id}
+    elif order.card:
+        body["payment_source"] = {"card": card_json(order.card)}
     elif order.details.get("wallet"):
         body["payment_source"] = {"paypal": {}}
     return {**body, "links": _links(call, order)}
 
 
-def captured(call: ApiCall, order: Checkout) -> Json:
-    """The answer to a capture. Even its minimal form keeps the captures."""
+def completed(call: ApiCall, order: Checkout) -> Json:
+    """The answer to a capture or an authorization."""
     body = full(call, order)
-    units = body["purchase_units"]
     # A replayed capture shows no sign of later refunds.
-    for unit, capture in zip(units, order.captures, strict=True):
-        unit["payments"] = {"captures": [{**capture_json(call, capture), "status": capture.status}]}
-    if call.wants_everything:
-        return body
+    for shown, unit in zip(body["purchase_units"], order.units, strict=True):
+        if not unit.hold:
+            captures = [{**capture_json(call, c), "status": c.status} for c in unit.captures]
+            shown["payments"] = {"captures": captures}
+    return body if call.wants_everything else trimmed(call, order, body)
+
+
+def trimmed(call: Linker, order: Checkout, body: Json) -> Json:
+    """The minimal form of an answer that moved money, which keeps the payments."""
     kept = ("reference_id", "shipping", "payments")
-    trimmed = [{name: unit[name] for name in kept if name in unit} for unit in units]
-    return {**minimal(call, order), "purchase_units": trimmed}
+    units = [{name: unit[name] for name in kept if name in unit} for unit in body["purchase_units"]]
+    return {**minimal(call, order), "purchase_units": units}
 
 
-def full(call: ApiCall, order: Checkout) -> Json:
+def lapsed(order: Checkout) -> Json:
+    kept = ("reference_id", "custom_id", "invoice_id")
+    units = [_unit(order, unit) for unit in order.units]
+    return {
+        "order_id": order.id,
+        "purchase_units": [{name: unit[name] for name in kept if name in unit} for unit in units],
+    }
+
+
+def full(call: Linker, order: Checkout) -> Json:
     body = {
         **minimal(call, order),
         "intent": order.intent,
         "purchase_units": [_shown_unit(call, order, unit) for unit in order.units],
         "create_time": timestamp(order.created),
     }
-    if order.captures:
-        body["update_time"] = timestamp(order.updated)
+    if order.completed:
+        body["update_time"] = timestamp(order.completed)
     return body
 
 
@@ -72,32 +89,37 @@ def patchable(order: Checkout) -> Json:
     return {"intent": order.intent, "purchase_units": [_unit(order, unit) for unit in order.units]}
 
 
-def approval_link(call: ApiCall, order: Checkout, rel: str) -> Json:
+def payer_action_link(call: Linker, order: Checkout) -> Json:
+    if order.challenge_due:
+        page = f"/webapps/helios?action=verify&flow=3ds&cart_id={order.id}"
+        return call.link("payer-action", "GET", page, site="www")
+    return _approval_link(call, order, "payer-action")
+
+
+def _approval_link(call: Linker, order: Checkout, rel: str) -> Json:
     return call.link(rel, "GET", f"/checkoutnow?token={order.token}", site="www")
 
 
 def _status(order: Checkout) -> str:
-    if order.captures:
+    if order.completed:
         return "COMPLETED"
-    if order.refusal == "PAYER_ACTION_REQUIRED":
+    if order.challenge_due or order.refusal == "PAYER_ACTION_REQUIRED":
         return "PAYER_ACTION_REQUIRED"
     if order.approved:
         return "APPROVED"
     return "PAYER_ACTION_REQUIRED" if order.details.get("wallet") else "CREATED"
 
 
-def _links(call: ApiCall, order: Checkout) -> list[Json]:
+def _links(call: Linker, order: Checkout) -> list[Json]:
     path, status = f"/v2/checkout/orders/{order.id}", _status(order)
     links = [call.link("self", "GET", path)]
     if status == "PAYER_ACTION_REQUIRED":
-        links.append(approval_link(call, order, "payer-action"))
+        links.append(payer_action_link(call, order))
     elif status != "COMPLETED":
         verb = order.intent.lower()
-        links += [
-            approval_link(call, order, "approve"),
-            call.link("update", "PATCH", path),
-            call.link(verb, "POST", f"{path}/{verb}"),
-        ]
+        if not order.card:
+            links.append(_approval_link(call, order, "approve"))
+        links += [call.link("update", "PATCH", path), call.link(verb, "POST", f"{path}/{verb}")]
     return links
 
 
@@ -115,7 +137,7 @@ def _unit(order: Checkout, unit: Unit) -> Json:
         body["invoice_id"] = unit.invoice
     if unit.custom:
         body["custom_id"] = unit.custom
-    if order.payer and not order.details.get("no_shipping"):
+    if (order.payer or order.address) and not order.details.get("no_shipping"):
         sent = {name: value for name, value in body.get("shipping", {}).items() if value}
         body["shipping"] = deepcopy(_SHIPPING) | sent
         if order.address:
@@ -123,13 +145,16 @@ def _unit(order: Checkout, unit: Unit) -> Json:
     return body
 
 
-def _shown_unit(call: ApiCall, order: Checkout, unit: Unit) -> Json:
+def _shown_unit(call: Linker, order: Checkout, unit: Unit) -> Json:
     body = _unit(order, unit)
-    if unit.capture:
+    if order.completed:
         if parts := body["amount"].get("breakdown"):
             zero = money_json(unit.amount.with_amount(Decimal(0)))
             body["amount"]["breakdown"] = dict.fromkeys(_ZERO_ONCE_CAPTURED, zero) | parts
-        body["payments"] = {"captures": [capture_json(call, unit.capture)]}
-        if unit.capture.refunds:
-            body["payments"]["refunds"] = [refund_json(call, r) for r in unit.capture.refunds]
+        payments = {
+            "authorizations": [authorization_json(call, each) for each in unit.authorizations],
+            "captures": [capture_json(call, capture) for capture in unit.captures],
+            "refunds": [refund_json(call, refund) for refund in unit.refunds],
+        }
+        body["payments"] = {name: shown for name, shown in payments.items() if shown}
     return body

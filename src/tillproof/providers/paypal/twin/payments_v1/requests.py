@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import timedelta
 from decimal import Decimal
 
 from tillproof.core.money import Money
@@ -12,10 +13,12 @@ from tillproof.providers.paypal.twin.amounts import (
     read_quantity,
     written,
 )
+from tillproof.providers.paypal.twin.calls import Retention
 from tillproof.providers.paypal.twin.fields import Field
 from tillproof.providers.paypal.twin.people import read_payee
 from tillproof.providers.paypal.twin.state import Json, Unit
 
+RETENTION = Retention(timedelta(days=30), longest=78)
 _ADDED = ("tax", "shipping", "handling_fee", "insurance", "gift_wrap")
 _SUBTRACTED = ("shipping_discount", "discount")
 _QUANTITY = r"[0-9]{1,10}"

@@ -1,29 +1,24 @@
-"""Payments v2: reading captures and refunding them."""
+"""Payments v2: authorizations, captures and refunds."""
 
-from datetime import timedelta
-
-from tillproof.providers.paypal.twin.calls import ApiCall, Handler, Reply, Retention
+from tillproof.providers.paypal.twin import refunds
+from tillproof.providers.paypal.twin.calls import ApiCall, Handler, Reply
 from tillproof.providers.paypal.twin.errors import not_found
 from tillproof.providers.paypal.twin.fields import json_body
+from tillproof.providers.paypal.twin.payments_v2 import authorizations
+from tillproof.providers.paypal.twin.payments_v2.eligibility import find_eligible_methods
 from tillproof.providers.paypal.twin.payments_v2.formats import (
-    capture_json,
+    RETENTION,
+    as_preferred,
     read_money,
     refund_json,
+    whole_capture,
 )
 from tillproof.providers.paypal.twin.state import Capture, Refund
-
-_RETENTION = Retention(timedelta(days=45), longest=10_000)
 
 
 def get_capture(call: ApiCall) -> Reply:
     capture = _find_capture(call)
-    payee = capture.unit.payee
-    body = {
-        **capture_json(call, capture),
-        "payee": {"email_address": payee.email, "merchant_id": payee.id},
-        "supplementary_data": {"related_ids": {"order_id": capture.checkout.id}},
-    }
-    return Reply(200, body, capture.checkout)
+    return Reply(200, whole_capture(call, capture), capture.checkout)
 
 
 def refund_capture(call: ApiCall) -> Reply:
@@ -36,12 +31,10 @@ def refund_capture(call: ApiCall) -> Reply:
         details = {
             name: body[name].text(most) for name, most in limits.items() if body[name].filled
         }
-        return call.ledger.refund(capture, amount, details)
+        return refunds.refund(call.ledger, capture, amount, details, call.outcome)
 
-    refund, replayed = call.replays.once(call.request, _RETENTION, give_back)
-    shown = refund_json(call, refund)
-    if not call.wants_everything:
-        shown = {name: shown[name] for name in ("id", "status", "links")}
+    refund, replayed = call.replays.once(call.request, RETENTION, give_back)
+    shown = as_preferred(call, refund_json(call, refund))
     return Reply(200 if replayed else 201, shown, capture.checkout)
 
 
@@ -60,6 +53,8 @@ def _find_capture(call: ApiCall) -> Capture:
 
 
 HANDLERS: dict[str, Handler] = {
+    **authorizations.HANDLERS,
+    "eligibility": find_eligible_methods,
     "captures.get": get_capture,
     "captures.refund": refund_capture,
     "refunds.get": get_refund,

@@ -1,6 +1,6 @@
-"""Money, captures and refunds as the v2 APIs write them."""
+"""Money, authorizations, captures and refunds as the v2 APIs write them."""
 
-from datetime import timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 
 from tillproof.core.money import Money
@@ -11,10 +11,22 @@ from tillproof.providers.paypal.twin.amounts import (
     read_currency,
     written,
 )
-from tillproof.providers.paypal.twin.calls import ApiCall, timestamp
+from tillproof.providers.paypal.twin.calls import ApiCall, Linker, Retention, timestamp
 from tillproof.providers.paypal.twin.fields import Field
-from tillproof.providers.paypal.twin.state import Capture, CaptureStatus, Json, Refund
+from tillproof.providers.paypal.twin.state import (
+    Authorization,
+    Capture,
+    CaptureStatus,
+    Card,
+    Checkout,
+    HoldStatus,
+    Json,
+    Refund,
+    RefundStatus,
+    Unit,
+)
 
+RETENTION = Retention(timedelta(days=45), longest=10_000)
 # Refunds alone carry a Pacific offset.
 _PACIFIC = timezone(timedelta(hours=-7))
 
@@ -28,47 +40,97 @@ def money_json(money: Money) -> Json:
     return {"currency_code": money.currency, "value": written(money)}
 
 
-def capture_json(call: ApiCall, capture: Capture) -> Json:
+def as_preferred(call: ApiCall, body: Json) -> Json:
+    kept = ("id", "status", "status_details", "links")
+    return body if call.wants_everything else {name: body[name] for name in kept if name in body}
+
+
+def authorization_json(call: Linker, authorization: Authorization) -> Json:
+    hold, path = authorization.hold, f"/v2/payments/authorizations/{authorization.id}"
+    usable = hold.status in (HoldStatus.CREATED, HoldStatus.PENDING)
+    verbs = ("capture", "void", "reauthorize") if usable and not hold.closed else ()
+    body: Json = {
+        "id": authorization.id,
+        # This API has no status for an authorization that has lapsed.
+        "status": "VOIDED" if hold.status is HoldStatus.EXPIRED else hold.shown_status,
+        "amount": money_json(authorization.amount),
+        "seller_protection": _protection(hold.checkout, good=hold.status is HoldStatus.CREATED),
+        **_references(hold.unit.invoice, hold.unit),
+        "expiration_time": timestamp(hold.expires),
+        "links": [
+            call.link("self", "GET", path),
+            *(call.link(verb, "POST", f"{path}/{verb}") for verb in verbs),
+            call.link("up", "GET", f"/v2/checkout/orders/{hold.checkout.id}"),
+        ],
+        "create_time": timestamp(authorization.created),
+        "update_time": timestamp(hold.updated),
+    }
+    if hold.status is HoldStatus.PENDING:
+        body["status_details"] = {"reason": "PENDING_REVIEW"}
+    if card := hold.checkout.card:
+        body |= _processing(card, authorization.id, declined=hold.status is HoldStatus.DENIED)
+    return body
+
+
+def whole_authorization(call: Linker, authorization: Authorization) -> Json:
+    """An authorization by itself, outside its order."""
+    hold = authorization.hold
+    return authorization_json(call, authorization) | _context(hold.unit, order_id=hold.checkout.id)
+
+
+def whole_capture(call: Linker, capture: Capture) -> Json:
+    """A capture by itself, outside its order."""
+    related = {"order_id": capture.checkout.id}
+    if capture.authorization:
+        related["authorization_id"] = capture.authorization.id
+    return capture_json(call, capture) | _context(capture.unit, **related)
+
+
+def capture_json(call: Linker, capture: Capture) -> Json:
     path = f"/v2/payments/captures/{capture.id}"
     links = [call.link("self", "GET", path)]
     if capture.status is not CaptureStatus.DECLINED:
         links.append(call.link("refund", "POST", f"{path}/refund"))
-    links.append(call.link("up", "GET", f"/v2/checkout/orders/{capture.checkout.id}"))
+    parent = f"/v2/checkout/orders/{capture.checkout.id}"
+    if capture.authorization:
+        parent = f"/v2/payments/authorizations/{capture.authorization.id}"
+    links.append(call.link("up", "GET", parent))
+    completed = capture.status is CaptureStatus.COMPLETED
     body: Json = {
         "id": capture.id,
         "status": capture.shown_status,
         "amount": money_json(capture.amount),
-        "final_capture": True,
-        "seller_protection": {"status": "NOT_ELIGIBLE"},
-        **_references(capture),
+        "final_capture": capture.final,
+        "seller_protection": _protection(capture.checkout, good=completed),
+        **_references(capture.invoice, capture.unit),
         "links": links,
         "create_time": timestamp(capture.created),
-        "update_time": timestamp(capture.created),
+        "update_time": timestamp(capture.updated),
     }
-    if capture.status is CaptureStatus.COMPLETED:
-        categories = ["ITEM_NOT_RECEIVED", "UNAUTHORIZED_TRANSACTION"]
-        body["seller_protection"] = {"status": "ELIGIBLE", "dispute_categories": categories}
+    if card := capture.checkout.card:
+        body |= _processing(card, capture.id, declined=capture.status is CaptureStatus.DECLINED)
     if capture.status is CaptureStatus.PENDING:
         body["status_details"] = {"reason": "PENDING_REVIEW"}
     else:
-        body["seller_receivable_breakdown"] = _less_fee(capture.amount, fee_on(capture.amount))
+        body["seller_receivable_breakdown"] = _less_fee(capture.amount, fee_on(capture))
     return body
 
 
-def refund_json(call: ApiCall, refund: Refund) -> Json:
-    moment = refund.created.astimezone(_PACIFIC).isoformat(timespec="seconds")
+def refund_json(call: Linker, refund: Refund) -> Json:
+    pending = refund.status is RefundStatus.PENDING
     return {
         "id": refund.id,
-        "status": "COMPLETED",
+        "status": refund.status,
+        **({"status_details": {"reason": "ECHECK"}} if pending else {}),
         "amount": money_json(refund.amount),
         "seller_payable_breakdown": {
             **_less_fee(refund.amount, refund.amount.with_amount(Decimal(0))),
             "total_refunded_amount": money_json(refund.running_total),
         },
-        **_references(refund.capture),
+        **_references(refund.capture.invoice, refund.capture.unit),
         **refund.details,
-        "create_time": moment,
-        "update_time": moment,
+        "create_time": _pacific(refund.created),
+        "update_time": _pacific(refund.updated),
         "links": [
             call.link("self", "GET", f"/v2/payments/refunds/{refund.id}"),
             call.link("up", "GET", f"/v2/payments/captures/{refund.capture.id}"),
@@ -84,7 +146,35 @@ def _less_fee(gross: Money, fee: Money) -> Json:
     }
 
 
-def _references(capture: Capture) -> Json:
-    unit = capture.unit
-    references = {"invoice_id": unit.invoice, "custom_id": unit.custom}
+def _references(invoice: str | None, unit: Unit) -> Json:
+    references = {"invoice_id": invoice, "custom_id": unit.custom}
     return {name: value for name, value in references.items() if value}
+
+
+def _context(unit: Unit, **related_ids: str) -> Json:
+    return {
+        "payee": {"email_address": unit.payee.email, "merchant_id": unit.payee.id},
+        "supplementary_data": {"related_ids": related_ids},
+    }
+
+
+def _protection(checkout: Checkout, *, good: bool) -> Json:
+    if checkout.card or not good:
+        return {"status": "NOT_ELIGIBLE"}
+    categories = ["ITEM_NOT_RECEIVED", "UNAUTHORIZED_TRANSACTION"]
+    return {"status": "ELIGIBLE", "dispute_categories": categories}
+
+
+def _processing(card: Card, name: str, *, declined: bool) -> Json:
+    codes = ("G", "P", card.decline_code or "0500") if declined else ("A", "M", "0000")
+    reference = f"{int(name, 36) % 10**15:015}"
+    return {
+        "processor_response": dict(
+            zip(("avs_code", "cvv_code", "response_code"), codes, strict=True)
+        ),
+        "network_transaction_reference": {"id": reference, "network": card.brand},
+    }
+
+
+def _pacific(moment: datetime) -> str:
+    return moment.astimezone(_PACIFIC).isoformat(timespec="seconds")

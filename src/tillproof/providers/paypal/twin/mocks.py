@@ -1,0 +1,75 @@
+"""The sandbox's `PayPal-Mock-Response` header: an error on demand, before any check of state."""
+
+import json
+
+from tillproof.core.traffic import Request
+from tillproof.providers.paypal.hosts import domain_of
+from tillproof.providers.paypal.twin.errors import Refused
+
+_ANYWHERE = {
+    "INTERNAL_SERVER_ERROR": (None, 500),
+    "INTERNAL_SERVICE_ERROR": (None, 500),
+    "RATE_LIMIT_REACHED": (None, 429),
+    "AUTHENTICATION_FAILURE": (None, 401),
+    "PERMISSION_DENIED": ("PERMISSION_DENIED", 403),
+    "INVALID_RESOURCE_ID": ("INVALID_RESOURCE_ID", 404),
+    "MISSING_REQUIRED_PARAMETER": ("MISSING_REQUIRED_PARAMETER", 400),
+    "INVALID_PARAMETER_SYNTAX": ("INVALID_PARAMETER_SYNTAX", 400),
+    "INVALID_PARAMETER_VALUE": ("INVALID_PARAMETER_VALUE", 400),
+    "INVALID_STRING_LENGTH": ("INVALID_STRING_LENGTH", 400),
+}
+_AMOUNTS = "CANNOT_BE_ZERO_OR_NEGATIVE DECIMAL_PRECISION INVALID_CURRENCY_CODE"
+_SUMS = f"{_AMOUNTS} AMOUNT_MISMATCH ITEM_TOTAL_MISMATCH TAX_TOTAL_MISMATCH MULTI_CURRENCY_ORDER"
+_ACCOUNTS = "PAYEE_ACCOUNT_LOCKED_OR_CLOSED PAYEE_ACCOUNT_RESTRICTED PAYER_ACCOUNT_LOCKED_OR_CLOSED"
+_PAYING = """DUPLICATE_INVOICE_ID INSTRUMENT_DECLINED MAX_NUMBER_OF_PAYMENT_ATTEMPTS_EXCEEDED
+    PAYEE_BLOCKED_TRANSACTION PAYER_ACCOUNT_LOCKED_OR_CLOSED PAYER_ACCOUNT_RESTRICTED
+    PAYER_CANNOT_PAY TRANSACTION_LIMIT_EXCEEDED TRANSACTION_RECEIVING_LIMIT_EXCEEDED
+    TRANSACTION_REFUSED COMPLIANCE_VIOLATION DOMESTIC_TRANSACTION_REQUIRED"""
+_COMPLETING = f"{_PAYING} ORDER_NOT_APPROVED PAYER_ACTION_REQUIRED ACTION_DOES_NOT_MATCH_INTENT"
+_BY_ENDPOINT = {
+    "orders.create": f"{_SUMS} {_ACCOUNTS} {_PAYING} PAYEE_ACCOUNT_INVALID CARD_EXPIRED",
+    "orders.get": "",
+    "orders.patch": f"{_SUMS} NOT_PATCHABLE ORDER_ALREADY_COMPLETED AMOUNT_CHANGE_NOT_ALLOWED",
+    "orders.authorize": f"{_COMPLETING} ORDER_ALREADY_AUTHORIZED ORDER_EXPIRED",
+    "orders.capture": f"""{_COMPLETING} ORDER_ALREADY_CAPTURED ORDER_COMPLETION_IN_PROGRESS
+        REDIRECT_PAYER_FOR_ALTERNATE_FUNDING TRANSACTION_BLOCKED_BY_PAYEE""",
+    "authorizations.get": "",
+    "authorizations.capture": f"""{_AMOUNTS} {_ACCOUNTS} AUTHORIZATION_ALREADY_CAPTURED
+        AUTHORIZATION_DENIED AUTHORIZATION_EXPIRED AUTHORIZATION_VOIDED DUPLICATE_INVOICE_ID
+        AUTH_CAPTURE_CURRENCY_MISMATCH MAX_CAPTURE_AMOUNT_EXCEEDED MAX_CAPTURE_COUNT_EXCEEDED
+        PAYER_CANNOT_PAY TRANSACTION_REFUSED""",
+    "authorizations.void": "CANNOT_BE_VOIDED PREVIOUSLY_CAPTURED PREVIOUSLY_VOIDED",
+    "captures.get": "",
+    "captures.refund": f"""{_AMOUNTS} {_ACCOUNTS} CAPTURE_FULLY_REFUNDED DUPLICATE_INVOICE_ID
+        MAX_NUMBER_OF_REFUNDS_EXCEEDED PARTIAL_REFUND_NOT_ALLOWED PENDING_CAPTURE
+        REFUND_AMOUNT_EXCEEDED REFUND_CAPTURE_CURRENCY_MISMATCH REFUND_FAILED_INSUFFICIENT_FUNDS
+        REFUND_NOT_ALLOWED REFUND_NOT_PERMITTED_DUE_TO_CHARGEBACK REFUND_TIME_LIMIT_EXCEEDED
+        TRANSACTION_DISPUTED""",
+    "refunds.get": "",
+    "payment.create": "VALIDATION_ERROR MALFORMED_REQUEST PAYEE_ACCOUNT_RESTRICTED",
+    "payment.execute": """DUPLICATE_TRANSACTION INSTRUMENT_DECLINED INSUFFICIENT_FUNDS
+        INVALID_PAYER_ID PAYER_CANNOT_PAY PAYMENT_ALREADY_DONE PAYMENT_EXPIRED
+        PAYMENT_NOT_APPROVED_FOR_EXECUTION PAYMENT_STATE_INVALID TRANSACTION_REFUSED""",
+}
+
+
+class ForeignCode(Exception):
+    """The endpoint has no such error. The sandbox answers 403 with no body."""
+
+
+def raise_if_mocked(request: Request, endpoint: str) -> None:
+    code = _asked_code(request)
+    if code is None or endpoint not in _BY_ENDPOINT or domain_of(request.host) == "paypal.com":
+        return
+    if code in _ANYWHERE:
+        raise Refused(*_ANYWHERE[code])
+    raise Refused(code) if code in _BY_ENDPOINT[endpoint].split() else ForeignCode
+
+
+def _asked_code(request: Request) -> str | None:
+    try:
+        header = json.loads(request.headers.get("paypal-mock-response", "{}"))
+    except (ValueError, RecursionError):
+        return None
+    code = header.get("mock_application_codes") if isinstance(header, dict) else None
+    return code if isinstance(code, str) else None
