@@ -1,6 +1,8 @@
 """A throwaway certificate authority. Its key signs one certificate and is never written down."""
 
+import base64
 import contextlib
+import hashlib
 import re
 import ssl
 import warnings
@@ -42,6 +44,15 @@ class Certificates:
     def trust_store(self) -> Path:
         """The bundle as Java reads it. It has no password."""
         return self.shared / "truststore.p12"
+
+    @property
+    def key_digest(self) -> str:
+        """Names the front's public key, in the form in which Chromium can be told to trust it."""
+        key = x509.load_pem_x509_certificate(self.server.read_bytes()).public_key()
+        encoded = key.public_bytes(
+            serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
+        )
+        return base64.b64encode(hashlib.sha256(encoded).digest()).decode()
 
     def cover(self, hosts: Collection[str]) -> bool:
         """Whether the files from an earlier run can serve these hosts for another day."""
