@@ -1,0 +1,29 @@
+"""Holds every answer that a twin gives in this process to PayPal's OpenAPI files, if present."""
+
+import os
+
+import pytest
+from providers.conformance.specification import OPENAPI
+
+ON = bool(os.environ.get("TILLPROOF_CONFORMANCE"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def breaches_so_far():
+    if not (ON and OPENAPI.is_dir()):
+        yield []
+        return
+    from providers.conformance.watching import watching
+
+    with watching() as found:
+        yield found
+
+
+@pytest.fixture(autouse=True)
+def conforming_answers(breaches_so_far):
+    # Judged afterwards: raised at once, a breach could be swallowed by a server's thread.
+    yield
+    found = sorted({*map(str, breaches_so_far)})
+    breaches_so_far.clear()
+    if found:
+        pytest.fail("\n".join(["The twin broke the specification:", *found]), pytrace=False)
