@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
@@ -19,14 +20,33 @@ _HOP_HEADERS = (b"proxy-connection", b"proxy-authorization", b"connection", b"ex
 Dial = Callable[[str, int], Awaitable[Stream]]
 
 
+@dataclass(frozen=True)
+class Arrival:
+    """The two ends of a connection."""
+
+    peer: str
+    address: str
+    port: int
+
+
+Door = Callable[[Request, Arrival], Awaitable[Response | None]]
+"""Answers the plain requests that are addressed to the front itself. None resets."""
+
+
 class Conversation:
     def __init__(
-        self, stream: Stream, switchboard: Switchboard, tls: ssl.SSLContext, dial: Dial
+        self,
+        stream: Stream,
+        switchboard: Switchboard,
+        tls: ssl.SSLContext,
+        dial: Dial,
+        door: Door | None = None,
     ) -> None:
         self._reader, self._writer = stream
         self._switchboard = switchboard
         self._tls = tls
         self._dial = dial
+        self._door = door
         self._http = h11.Connection(h11.SERVER)
         self._tunnel_host: str | None = None
 
@@ -53,6 +73,9 @@ class Conversation:
             address = urlsplit(target)
             target = (address.path or "/") + (f"?{address.query}" if address.query else "")
         host = self._tunnel_host or (address.hostname or "").rstrip(".")
+        request = Request(head.method.decode(), host, target, headers, body)
+        if self._door and not self._tunnel_host and not connect and head.target.startswith(b"/"):
+            return await self._reply(request, await self._door(request, self._arrival()))
 
         route = self._switchboard.route(host) if host else "refuse"
         # A request in origin form is addressed to the front itself, which has no pages.
@@ -68,13 +91,17 @@ class Conversation:
             await self._writer.start_tls(self._tls)
             self._http, self._tunnel_host = h11.Connection(h11.SERVER), host
             return True
+        return await self._reply(request, await self._switchboard.handle(request))
 
-        request = Request(head.method.decode(), host, target, headers, body)
-        response = await self._switchboard.handle(request)
+    def _arrival(self) -> Arrival:
+        peer, own = (self._writer.get_extra_info(end) for end in ("peername", "sockname"))
+        return Arrival(peer[0] if peer else "", own[0], own[1])
+
+    async def _reply(self, request: Request, response: Response | None) -> bool:
         if response is None:
             reset(self._writer)
             return False
-        await self._send(response, with_body=head.method != b"HEAD")
+        await self._send(response, with_body=request.method != "HEAD")
         reusable = self._http.states == {h11.CLIENT: h11.DONE, h11.SERVER: h11.DONE}
         if reusable:
             self._http.start_next_cycle()

@@ -4,11 +4,12 @@ import asyncio
 import ssl
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from tillproof.core.errors import HarnessError
 from tillproof.wire.certificates import Certificates
-from tillproof.wire.conversation import Conversation, Dial, dial_directly
+from tillproof.wire.conversation import Conversation, Dial, Door, dial_directly
 from tillproof.wire.streams import Stream, join
 from tillproof.wire.switchboard import Switchboard
 
@@ -45,6 +46,10 @@ class Front:
     def listen_as_proxy(self, host: str = LOOPBACK, port: int = 0) -> int:
         """Opens a port for CONNECT and for requests in absolute form."""
         return self._listen(self._converse, host, port)
+
+    def listen_plainly(self, door: Door, host: str = LOOPBACK, port: int = 0) -> int:
+        """Opens a proxy port on which `door` answers the requests in origin form."""
+        return self._listen(partial(self._converse, door=door), host, port)
 
     def listen_with_tls(self, host: str = LOOPBACK, port: int = 0) -> int:
         """Opens a port for clients that believe they are dialling the provider."""
@@ -84,8 +89,8 @@ class Front:
         self._servers.append(server)
         return int(server.sockets[0].getsockname()[1])
 
-    async def _converse(self, stream: Stream) -> None:
-        await Conversation(stream, self._switchboard, self._tunnel_tls, self._dial).serve()
+    async def _converse(self, stream: Stream, door: Door | None = None) -> None:
+        await Conversation(stream, self._switchboard, self._tunnel_tls, self._dial, door).serve()
 
     def _check_name(self, _socket: object, name: str | None, _context: object) -> int | None:
         if name is None or self._switchboard.route(name.lower()) == "answer":

@@ -54,6 +54,15 @@ class Watch:
         self._waiting: Counter[Fault] = Counter()
         self._gates: dict[Fault, asyncio.Event] = {}
 
+    @property
+    def pending(self) -> list[Fault]:
+        """The faults that can still strike."""
+        return [
+            fault
+            for fault in self._faults
+            if fault.occurrence == "always" or fault.occurrence > self._seen[fault.operation]
+        ]
+
     def lift(self) -> None:
         self._faults = []
 
