@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tillproof import __version__
+from tillproof.cli.twin import twin_app
 from tillproof.core.errors import TillproofError
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 nothing wrong, 1 the shop is at fault, 2 bad input, 3 could not tell.",
 )
+app.add_typer(twin_app, name="twin")
 
 Only = Annotated[
     list[str] | None,
