@@ -1,0 +1,76 @@
+import socket
+
+import pytest
+
+from tillproof import Twin
+from tillproof.server.posting import NotPosted, check_listener
+
+APPROVED = ("CHECKOUT.ORDER.APPROVED", "SUCCESS")
+COMPLETED = ("PAYMENT.CAPTURE.COMPLETED", "SUCCESS")
+
+
+def test_events_go_out_unasked_and_verify(hooked):
+    hooked.client.buy()
+    assert [hooked.arrivals.get(timeout=60) for _ in range(2)] == [APPROVED, COMPLETED]
+
+
+def test_a_refused_event_is_retried_when_its_time_comes(hooked):
+    hooked.status = 500
+    hooked.client.approved()
+    hooked.client.control("webhooks/flush")
+    hooked.status = 200
+    hooked.client.control("clock", {"advance_s": 60})
+    state = hooked.client.control("webhooks/flush")
+    assert ([attempt["status"] for attempt in state["attempts"]], state["held"]) == ([500, 200], [])
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "seen", "left"),
+    [
+        ("flush", None, [], 2),
+        ("resume", None, [APPROVED, COMPLETED], 0),
+        ("release", None, [APPROVED, COMPLETED], 0),
+        ("release", {"only": COMPLETED[0]}, [COMPLETED], 1),
+        ("reorder", None, [COMPLETED, APPROVED], 0),
+        ("repeat", {"only": COMPLETED[0], "times": 3}, [COMPLETED] * 3, 1),
+        ("drop", {"only": APPROVED[0]}, [], 1),
+        ("forge", {"only": COMPLETED[0]}, [(COMPLETED[0], "FAILURE")], 2),
+    ],
+)
+def test_held_events_go_as_they_are_told(hooked, route, body, seen, left):
+    hooked.client.control("webhooks/hold")
+    hooked.client.buy()
+    state = hooked.client.control(f"webhooks/{route}", body)
+    assert (hooked.events, len(state["held"])) == (seen, left)
+    assert state["holding"] == (route != "resume")
+
+
+def test_a_reset_forgets_held_events_and_keeps_the_listener(hooked):
+    hooked.twin.webhooks.hold()
+    hooked.client.buy()
+    hooked.twin.reset()
+    hooked.client.approved()
+    hooked.twin.webhooks.flush()
+    assert hooked.events == [APPROVED]
+
+
+def test_a_listener_that_is_down_is_still_owed(connect):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with Twin(webhook=f"http://127.0.0.1:{closed.getsockname()[1]}/") as twin:
+            connect(twin.url).approved()
+            twin.webhooks.flush()
+            assert "No answer" in twin.webhooks.attempts[0].problem
+            assert len(twin.webhooks.held) == 1
+
+
+def test_a_listener_elsewhere_needs_the_flag(twin, client, monkeypatch):
+    monkeypatch.setattr("httpx2.Client", None)  # Should the guard fail, nothing is dialled.
+    listener = {"url": "https://shop.invalid/hook", "event_types": [{"name": "*"}]}
+    assert client.post("/v1/notifications/webhooks", json=listener).status_code == 201
+    client.approved()
+    twin.webhooks.flush()
+    assert "--allow-remote-webhooks" in twin.webhooks.attempts[0].problem
+    check_listener(listener["url"], allow_remote=True)
+    with pytest.raises(NotPosted, match=r"shop\.invalid is not this machine"):
+        check_listener("http://localhost@shop.invalid/", allow_remote=False)
