@@ -84,8 +84,12 @@ def tillproof(folder, *arguments, env=None):
 
 
 def club(folder, *edits, append=""):
-    """Copies the club shop into `folder`, replacing each pair of `edits` in its shop file."""
-    shutil.copytree(ROOT / "tests" / "club", folder, dirs_exist_ok=True)
+    return copy_shop("club", folder, *edits, append=append)
+
+
+def copy_shop(name, folder, *edits, append=""):
+    """Copies a test shop into `folder`, replacing each pair of `edits` in its shop file."""
+    shutil.copytree(ROOT / "tests" / name, folder, dirs_exist_ok=True)
     file = folder / "tillproof.toml"
     text = file.read_text()
     for old, new in edits:

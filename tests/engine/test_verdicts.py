@@ -38,7 +38,7 @@ def test_unless_the_reconcile_command_mends_it(tmp_path):
     }
 
 
-def test_or_a_webhook_might(tmp_path):
+def test_or_a_webhook_that_takes_no_event_might_have(tmp_path):
     declares = ("ready =", 'webhook = "/hook"\nready =')
     proof = prove_club(tmp_path, quirk("waits-for-news"), declares, only=LOST)
     assert (proof.code, proof.verdicts) == (3, {LOST: "inconclusive"})

@@ -17,6 +17,7 @@ def test_money_that_was_later_refunded_still_backed_it():
     [
         ([seen(order(), payment("pending"))], "capture-status-unchecked"),
         ([seen(order(), payment("declined"))], "capture-status-unchecked"),
+        ([seen(order(), payment("authorized"))], "only-authorized"),
         ([seen(order(), payment("approved"))], "taken-on-trust"),
         ([capture(422, code="NO"), seen(order(), payment("approved"))], "error-as-success"),
         ([seen(order(), payment(id="p2", planted="other-payee"))], "foreign-payment"),

@@ -120,6 +120,21 @@ class Call(Record):
         return self.fault is not None and self.fault.hides_answer and self.fault.when == "after"
 
 
+class Arrival(Record):
+    """One of the provider's events reached the shop's webhook."""
+
+    kind: Literal["arrival"] = "arrival"
+    event: str
+    name: str
+    payment: str | None = None
+    status: int | None
+    forged: bool = False
+
+    @property
+    def accepted(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300
+
+
 class OtherHost(Record):
     """The shop reached for a host that is not the provider's."""
 
@@ -179,7 +194,7 @@ class Lack(Record):
     """The line of the shop file that would supply it."""
 
 
-Event = Step | Call | OtherHost | Outage | DeadEnd | Snapshot | Doubt | Lack
+Event = Step | Call | Arrival | OtherHost | Outage | DeadEnd | Snapshot | Doubt | Lack
 _Kind = TypeVar("_Kind", bound=Event)
 
 
@@ -188,7 +203,7 @@ class History(Record):
     """The provider's name as people write it."""
     pricing: Pricing
     undelivered_webhook: bool = False
-    """The shop declares a webhook, and no event was delivered to it."""
+    """The shop has a webhook that does not take genuine events, so none could help it."""
     events: tuple[Annotated[Event, Field(discriminator="kind")], ...] = ()
 
     def all(self, kind: type[_Kind]) -> list[_Kind]:

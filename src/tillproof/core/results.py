@@ -53,6 +53,8 @@ class Result(Judgement):
     simulated: bool = False
     seconds: float = 0
     repeat: str | None = None
+    evidence: tuple[str, ...] = ()
+    """The paths of the screenshots and traces that were kept."""
     history: History | None = None
 
     @property

@@ -12,10 +12,13 @@ from tillproof.engine.cart import Cart
 from tillproof.engine.handoffs import Handoffs
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.stage import Stage
+from tillproof.engine.windows import Windows
+from tillproof.providers.base import APPROVE_BUTTON, CANCEL_LINK
 from tillproof.shop.actions import Performance, Setback, Visitor
 from tillproof.shop.processes import wait_until
-from tillproof.shop.session import Outgoing, Session
+from tillproof.shop.session import Outgoing
 from tillproof.shop.templates import Values
+from tillproof.wire.courier import Courier
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,10 @@ class Tab:
 
 class Buyer:
     def __init__(
-        self, name: str, stage: Stage, recorder: Recorder, cart: Cart | None = None
+        self, name: str, stage: Stage, recorder: Recorder, courier: Courier, cart: Cart
     ) -> None:
         self.name = name
-        self.cart = cart or Cart()
+        self.cart = cart
         self.tab: Tab | None = None
         self.last = Performance()
         """The latest thing that the buyer did at the shop."""
@@ -41,10 +44,12 @@ class Buyer:
         self.setbacks: list[Setback] = []
         self.has_checked_out = False
         self.finished: list[Tab] = []
+        self.needed_events = False
         self.lag_s = 0.0
         """How long after the shop's last answer the buyer's order still changed."""
         self._stage = stage
         self._recorder = recorder
+        self._courier = courier
         self._handoffs = Handoffs(stage.twin, recorder)
         self._file = stage.shop.file
         self._actions = self._file.spec.actions
@@ -52,7 +57,10 @@ class Buyer:
         self._saved: dict[str, object] = {}
         self._saved_by_sku: dict[str, dict[str, object]] = {}
         self._line: Values = {}
-        self._visitor = self._new_browser()
+        self._approved: set[str] = set()
+        """Payments that the buyer has approved and not yet come back from."""
+        self.windows = Windows(stage)
+        self._visitor = self.windows.new_visitor()
 
     @property
     def orders(self) -> list[Order]:
@@ -64,6 +72,10 @@ class Buyer:
 
     def read_orders(self) -> list[Order]:
         return self._stage.reader.read(self.name, self._visitor, self._values())
+
+    def read_a_strangers_orders(self) -> list[Order]:
+        values = {**self._values(), **_identity(self._stage)}
+        return self._stage.reader.read("stranger", self._visitor, values)
 
     def register(self) -> None:
         if self._actions.sign_up is not None:
@@ -91,7 +103,7 @@ class Buyer:
         def act() -> Performance:
             line = self._file.product_values(sku, quantity or self.cart.wanted.get(sku, 1))
             done = self._perform(action, {**self._saved_by_sku.get(sku, {}), **line})
-            self.cart.changed(sku, quantity, refused=done.setback is not None)
+            self.cart.changed(sku, quantity, refused=done.may_be_refused)
             return done
 
         self._do(action, text, act)
@@ -114,6 +126,7 @@ class Buyer:
         self.cart.may_be_emptied()
         if payment is None:
             return None
+        self.windows.leave_open(self._visitor, payment)
         self.cart.locked = True
         ids = [order.id for order in self.orders]
         order = next((new for new in ids if new not in before), ids[-1] if ids else None)
@@ -123,6 +136,7 @@ class Buyer:
     def approve(self, tab: Tab) -> None:
         twin, provider = self._stage.twin, self._stage.provider.name
         approved = twin.approve(tab.payment, str(self._identity["buyer.email"]))
+        self._approved.add(tab.payment)
         amount = next(p.amount for p in twin.payments() if p.id == tab.payment)
         text = f"approved {amount} at {provider}" if approved else f"found {amount} closed"
         self.note("approve", text)
@@ -130,10 +144,13 @@ class Buyer:
     def cancel(self, tab: Tab) -> None:
         address = self._stage.twin.way_back(tab.payment).cancel_url
         text = f"cancelled at {self._stage.provider.name}"
-        if self._actions.cancel is None and address is None:
+        press = CANCEL_LINK if self.windows.is_open(self._visitor, tab.payment) else None
+        if self._actions.cancel is None and not (address or press):
             self.note("cancel", text)
             return
-        self._do("cancel", text, lambda: self._come_back("cancel", address, tab, self._visitor))
+        self._do(
+            "cancel", text, lambda: self._come_back("cancel", address, tab, self._visitor, press)
+        )
         self.cart.locked = self._actions.cancel is not None and self.last.setback is not None
 
     def finish(
@@ -146,11 +163,19 @@ class Buyer:
         cookies: bool = True,
     ) -> None:
         address = self._stage.twin.way_back(tab.payment, (presenting or tab).payment)
-        visitor = self._visitor if cookies else self._new_browser()
+        visitor = self._visitor if cookies else self.windows.new_visitor()
         shown = self._swapped(tab, presenting) if presenting else tab
 
+        # In a browser, the provider's button both approves and returns.
+        plain_return = cookies and presenting is None and tab.payment in self._approved
+        press = plain_return and at_once == 1 and self.windows.is_open(visitor, tab.payment)
+        self._approved.discard(tab.payment)
+        if at_once > 1:
+            visitor = replace(visitor, browser=None)
+
         def act(_number: int = 0) -> Performance:
-            return self._come_back("finish", address.return_url, shown, visitor)
+            button = APPROVE_BUTTON if press else None
+            return self._come_back("finish", address.return_url, shown, visitor, button)
 
         def together() -> Performance:
             pool = ThreadPoolExecutor(at_once)
@@ -178,7 +203,7 @@ class Buyer:
             self._line = self._file.product_values(sku, quantity)
             done = self._perform("add")
             self._saved_by_sku[sku] = done.saved
-            self.cart.added(sku, quantity, refused=done.setback is not None)
+            self.cart.added(sku, quantity, refused=done.may_be_refused)
             return done
 
         self._do("add", f"{verb} {quantity} × {sku}", act)
@@ -206,6 +231,7 @@ class Buyer:
             handed=handed,
         )
         self._recorder.add(step, at=start)
+        self.windows.photograph(self._visitor)
         self.last = done
         self.setbacks += [done.setback] if done.setback else []
         self._recorder.revive_shop(ask=done.unanswered)
@@ -230,16 +256,26 @@ class Buyer:
         return done
 
     def _come_back(
-        self, action: str, address: str | None, tab: Tab, visitor: Visitor
+        self, action: str, address: str | None, tab: Tab, visitor: Visitor, press: str | None
     ) -> Performance:
-        if self._actions.named(action) is not None:
+        key, steps = ("actions", action), self._actions.named(action)
+
+        def own_steps() -> Performance:
             return self._perform(action, {**tab.saved, **self._payment_values(tab)}, visitor)
-        key = ("actions", action)
+
+        if self._actions.are_plain(action):
+            return own_steps()
+        if visitor.browser is not None:
+            arrived = self.windows.come_back(visitor, key, tab.payment, address, press)
+            # Browser steps go on from the page that the buyer has come back to.
+            if steps and not arrived.setback and not self._handoffs.linked(arrived):
+                further = own_steps()
+                return replace(further, pages=[*arrived.pages, *further.pages])
+            return arrived
         if address is None:
             return Performance(setback=Setback(key, "The payment has no return address."))
-        return visitor.open(
-            key, Outgoing("GET", address), self._values() if visitor is self._visitor else {}
-        )
+        values = self._values() if visitor.session is self._visitor.session else {}
+        return visitor.open(key, Outgoing("GET", address), values)
 
     def _let_the_shop_work(self) -> None:
         """A shop may answer at once, and capture or fulfil in the background."""
@@ -248,6 +284,8 @@ class Buyer:
         def look_again() -> bool:
             before = self.orders
             self._recorder.look()
+            if not self.has_paid_order and (habits is None or habits.waits_for_events):
+                self.needed_events |= bool(self._courier.release(wait=True))
             if self.orders != before:
                 self.lag_s = time.monotonic() - start
             return is_done()
@@ -258,7 +296,7 @@ class Buyer:
             return any(habits or order.effects != 0 for order in paid)
 
         patience_s = habits.patience_s if habits else self._file.spec.shop.settle_s
-        if patience_s and not is_done():
+        if not is_done() and (patience_s or habits is None):
             wait_until(look_again, patience_s)
 
     def _payment_values(self, tab: Tab) -> Values:
@@ -276,10 +314,6 @@ class Buyer:
 
     def _values(self) -> Values:
         return {**self._stage.shop.values, **self._identity, **self._line, **self._saved}
-
-    def _new_browser(self) -> Visitor:
-        shop = self._stage.shop
-        return Visitor(Session(shop.site), shop.commands, self._file.spec.buyer.headers)
 
 
 def _identity(stage: Stage) -> Values:

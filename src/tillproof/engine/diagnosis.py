@@ -7,6 +7,7 @@ purchase has gone all the way.
 from tillproof.core.errors import HarnessError, TillproofError, suggest
 from tillproof.core.faults import Operation
 from tillproof.core.history import (
+    Arrival,
     Call,
     History,
     Order,
@@ -19,7 +20,6 @@ from tillproof.core.history import (
 )
 from tillproof.core.money import minor_unit
 from tillproof.engine.buyer import Buyer
-from tillproof.engine.recorder import Recorder
 from tillproof.engine.stage import Stage
 from tillproof.rules.exact import exact
 from tillproof.rules.verdict import missing_api
@@ -86,6 +86,16 @@ class Diagnosis:
         captures = [c for c in self._history.all(Call) if c.operation is Operation.CAPTURE]
         if refusal := next((call for call in captures if call.code), None):
             return self._refused(refusal)
+        if any(
+            payment.status is PaymentStatus.AUTHORIZED for payment in self._history.end.payments
+        ):
+            message = (
+                "The shop only authorizes a payment, and no scenario has a merchant capture it."
+            )
+            hint = (
+                "Set the shop to capture at once, or give its capturing job as actions.reconcile."
+            )
+            return self._stop(("actions", "finish"), message, hint, output="")
         site, tab = self._stage.shop.site, self._buyer.tab
         back = self._stage.twin.way_back(tab.payment).return_url if tab else None
         if (
@@ -115,8 +125,7 @@ class Diagnosis:
                 self._stage.reader.why_empty()
                 or "It must list orders by the {buyer.email} that the checkout action sends.",
             )
-        stranger = Buyer("stranger", self._stage, Recorder(self._stage))
-        if not (spec.http and spec.http.actor == "buyer") and stranger.read_orders():
+        if not (spec.http and spec.http.actor == "buyer") and self._buyer.read_a_strangers_orders():
             how = "where email = :email" if spec.sql else "{buyer.email}"
             message = "The reader lists orders for a buyer who has bought nothing."
             return self._mistake(reader, message, f"Keep it to one buyer, with {how}.")
@@ -218,9 +227,11 @@ class Diagnosis:
         return f"The shop was refused {listed}; [hosts] can allow or stub that." if hosts else ""
 
     def _webhook_note(self) -> str:
-        if self._file.spec.shop.webhook is None:
-            return ""
-        return "A shop that waits for its webhook here cannot be proved: none is delivered."
+        arrivals = self._history.all(Arrival)
+        if not arrivals:
+            return "If it waits for a webhook, give that as shop.webhook."
+        answers = ", ".join(sorted({str(arrival.status or "nothing") for arrival in arrivals}))
+        return f"Its webhook answered {answers}."
 
     def _product(self, key: str) -> Key:
         return ("products", list(self._file.pricing.prices).index(self._sku), key)

@@ -27,6 +27,11 @@ def lack_before(scenario: Scenario, stage: Stage) -> Lack | None:
         return Lack(
             reason="tillproof stops only a shop that it started.", enable='[shop] start = "..."'
         )
+    if _needs_a_plain_finish(scenario, stage):
+        return Lack(
+            reason="The shop's page makes the last request, which a browser sends only as it is.",
+            enable='[actions] finish = [{ post = "/api/orders/{payment.id}/capture" }]',
+        )
     for move in scenario.steps:
         if move.do in _ACTION_LINES and file.spec.actions.named(move.do) is None:
             return Lack(
@@ -74,6 +79,18 @@ def _realisms(scenario: Scenario, stage: Stage) -> set[Realism]:
         return set()
     outcomes = (fault.outcome for fault in scenario.faults if fault.outcome)
     return {stage.provider.realism(outcome, stage.habits.sample) for outcome in outcomes}
+
+
+def _needs_a_plain_finish(scenario: Scenario, stage: Stage) -> bool:
+    actions = stage.shop.file.spec.actions
+    if not actions.use_a_browser or actions.are_plain("finish"):
+        return False
+    finishes = [move for move in scenario.steps if move.do == "finish"]
+    if not (stage.habits and stage.habits.pays_in_a_popup):
+        return actions.finish is not None and any(move.at_once for move in finishes)
+    unapproved = not any(move.do == "approve" for move in scenario.steps)
+    tampered = any(move.presenting or not move.cookies for move in finishes)
+    return unapproved or tampered or scenario.watches == "effects"
 
 
 def _takes_quantities(file: ShopFile) -> bool:

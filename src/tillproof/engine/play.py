@@ -7,6 +7,7 @@ from tillproof.core.pricing import basket_of
 from tillproof.engine import blame
 from tillproof.engine.buyer import Buyer, Tab
 from tillproof.engine.cart import Cart
+from tillproof.engine.deliveries import courier_for
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.retrying import check_out_again, try_again
 from tillproof.engine.settling import reconcile, settle
@@ -30,8 +31,11 @@ class Play:
     def __init__(self, stage: Stage, scenario: Scenario) -> None:
         self.recorder = Recorder(stage)
         self.buyers: dict[str, Buyer] = {}
+        self.evidence = stage.scratch / "evidence" / stage.ids.hex(8)
+        """Where the buyers' screenshots and traces are left."""
         self._stage = stage
         self._scenario = scenario
+        self._courier = courier_for(stage, self.recorder)
         self._tabs: dict[str, Tab | None] = {}
         self._retries = any(move.do == "retry" for move in scenario.steps)
 
@@ -45,12 +49,17 @@ class Play:
         )
         try:
             played_out = self._make_all_moves()
-            settle(stage, recorder)
+            self._close_browsers()
+            settle(stage, recorder, self._courier)
             if played_out:
                 self._check_faults_fired()
         finally:
             stage.switchboard.watch = Watch(lambda _event: None)
         return recorder.history()
+
+    def _close_browsers(self) -> None:
+        for buyer in self.buyers.values():
+            buyer.windows.close(self.evidence / buyer.name)
 
     def _make_all_moves(self) -> bool:
         try:
@@ -63,7 +72,7 @@ class Play:
     def _buyer(self, name: str) -> Buyer:
         if name not in self.buyers:
             cart = Cart(as_ordered=self._scenario.as_ordered)
-            buyer = self.buyers[name] = Buyer(name, self._stage, self.recorder, cart)
+            buyer = self.buyers[name] = Buyer(name, self._stage, self.recorder, self._courier, cart)
             self.recorder.readers.append(buyer.read_orders)
             buyer.register()
         return self.buyers[name]
@@ -139,6 +148,7 @@ class Play:
         """A shop may hold a failed attempt for a moment before it lets the buyer make another."""
         if not (self.recorder.latest.money_moved or buyer.last.timed_out):
             time.sleep(self._stage.shop.file.spec.shop.settle_s)
+            self._courier.release()
             reconcile(self._stage, self.recorder)
             self.recorder.look()
             if try_again(buyer, self.recorder):

@@ -41,7 +41,7 @@ class Recorder:
         return History(
             provider=self._stage.provider.name,
             pricing=file.pricing,
-            undelivered_webhook=file.spec.shop.webhook is not None,
+            undelivered_webhook=bool(self._stage.habits and self._stage.habits.refuses_events),
             events=tuple(self._events),
         )
 

@@ -1,14 +1,17 @@
 """Runs a job's scenarios on an open stage, beginning with the plain purchase."""
 
 import time
+from pathlib import Path
 
 from tillproof.core.errors import HarnessError, ReaderError, TillproofError
-from tillproof.core.history import Call, Doubt, History
+from tillproof.core.faults import Operation
+from tillproof.core.history import Arrival, Call, Doubt, History
 from tillproof.core.results import Judgement, Result, Verdict
 from tillproof.engine.blame import misspelt_status
 from tillproof.engine.control import run_control
 from tillproof.engine.diagnosis import Diagnosis
-from tillproof.engine.events import Emit, ScenarioFinished, ScenarioStarted, Working
+from tillproof.engine.events import Emit, Notice, ScenarioFinished, ScenarioStarted, Working
+from tillproof.engine.evidence import keep
 from tillproof.engine.job import Job
 from tillproof.engine.needs import is_simulated, lack_after, lack_before
 from tillproof.engine.play import Play
@@ -25,7 +28,7 @@ _LEAST_PATIENCE_S = 0.25
 def run_scenarios(stage: Stage, job: Job, emit: Emit) -> None:
     plain = next(scenario for scenario in catalogue() if scenario.id == PLAIN_PURCHASE)
     emit(Working("Making a plain purchase"))
-    first = _first_purchase(stage, plain, emit)
+    first = _first_purchase(stage, plain, job, emit)
     assert first.history is not None
     rehearse(stage, job.scenarios, first.history)
     if first.verdict is not Verdict.PASS and plain not in job.scenarios:
@@ -35,10 +38,10 @@ def run_scenarios(stage: Stage, job: Job, emit: Emit) -> None:
         if scenario.id == PLAIN_PURCHASE:
             emit(ScenarioFinished(first))
         else:
-            _run_one(stage, scenario, plain, emit)
+            _run_one(stage, scenario, plain, job, emit)
 
 
-def _first_purchase(stage: Stage, plain: Scenario, emit: Emit) -> Result:
+def _first_purchase(stage: Stage, plain: Scenario, job: Job, emit: Emit) -> Result:
     start, play = time.monotonic(), Play(stage, plain)
     try:
         history = play.run()
@@ -50,18 +53,37 @@ def _first_purchase(stage: Stage, plain: Scenario, emit: Emit) -> Result:
         if any(payment.kept.amount for payment in history.end.payments):
             raise
     buyer = play.buyers["buyer"]
-    result = _result(stage, plain, history, start)
+    result = _with_evidence(_result(stage, plain, history, start), play, stage, job)
     if result.verdict is Verdict.FAIL and any(call.bad_amount for call in history.all(Call)):
         emit(ScenarioFinished(result))
         raise HarnessError("Nobody can pay, so no other scenario was run.", "Mend that first.")
     if problem := Diagnosis(stage, history, buyer).of_first_purchase():
+        if kept := keep(play.evidence, job.run_folder / plain.id, stage.shop.commands.redact):
+            emit(Notice(f"Screenshots and a trace are in {Path(kept[0]).parent}."))
         raise problem
     patience_s = buyer.lag_s and _LEAST_PATIENCE_S + buyer.lag_s * _PATIENCE_FACTOR
-    stage.habits = Habits(history.end.payments[0], patience_s)
+    stage.habits = Habits(
+        sample=history.end.payments[0],
+        patience_s=patience_s,
+        waits_for_events=buyer.needed_events,
+        refuses_events=_refuses_events(history),
+        pays_in_a_popup=buyer.windows.saw_a_popup,
+    )
+    if stage.habits.refuses_events:
+        text = "The shop's webhook takes no genuine event. Check shop.webhook and its webhook id."
+        emit(Notice(text, warning=True))
     return result
 
 
-def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, emit: Emit) -> None:
+def _refuses_events(history: History) -> bool:
+    """Whether that is the shop's fault or its file's cannot be told."""
+    arrivals = history.all(Arrival)
+    checks = [call for call in history.all(Call) if call.operation is Operation.VERIFY]
+    unverified = bool(checks) and all(call.code for call in checks)
+    return unverified or (bool(arrivals) and not any(arrival.accepted for arrival in arrivals))
+
+
+def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, job: Job, emit: Emit) -> None:
     start = time.monotonic()
     if lack := lack_before(scenario, stage):
         skipped = Judgement(verdict=Verdict.SKIPPED, reason=lack.reason, enable=lack.enable)
@@ -82,9 +104,17 @@ def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, emit: Emit) -> N
         stopped = error
     while stage.front.errors:
         play.recorder.add(Doubt(reason=f"tillproof's front failed: {stage.front.errors.pop()!r}"))
-    emit(ScenarioFinished(_result(stage, scenario, play.recorder.history(), start)))
+    result = _result(stage, scenario, play.recorder.history(), start)
+    emit(ScenarioFinished(_with_evidence(result, play, stage, job)))
     if stopped and not isinstance(stopped, ReaderError):
         raise stopped
+
+
+def _with_evidence(result: Result, play: Play, stage: Stage, job: Job) -> Result:
+    if result.verdict not in (Verdict.FAIL, Verdict.INCONCLUSIVE):
+        return result
+    kept = keep(play.evidence, job.run_folder / result.scenario, stage.shop.commands.redact)
+    return result.model_copy(update={"evidence": kept})
 
 
 def _result(stage: Stage, scenario: Scenario, seen: History | Judgement, start: float) -> Result:

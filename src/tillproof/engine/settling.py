@@ -8,9 +8,12 @@ from tillproof.engine.stage import Stage
 from tillproof.rules.accounted import accounted
 from tillproof.rules.exact import exact
 from tillproof.shop.processes import wait_until
+from tillproof.wire.courier import Courier
+
+_LAST_RETRIES = 2
 
 
-def settle(stage: Stage, recorder: Recorder) -> None:
+def settle(stage: Stage, recorder: Recorder, courier: Courier) -> None:
     shop = stage.shop.file.spec.shop
     if stage.habits and recorder.latest.money_moved:
         time.sleep(stage.habits.patience_s)  # A second fulfilment comes as late as the first.
@@ -19,7 +22,9 @@ def settle(stage: Stage, recorder: Recorder) -> None:
     stage.shop.check_workers()
 
     def is_settled() -> bool:
-        quiet = not stage.switchboard.busy
+        # What an event makes the shop do can bring about more events.
+        delivered = courier.release(wait=True)
+        quiet = not delivered and not stage.switchboard.busy
         recorder.revive_shop(ask=False)
         recorder.look()
         history = recorder.history()
@@ -28,8 +33,11 @@ def settle(stage: Stage, recorder: Recorder) -> None:
 
     # A request that outlasted the buyer may be a patient shop's retries, still under way.
     limit_s = shop.settle_s + (shop.timeout_s if recorder.history().timed_out else 0)
+    courier.release()
     reconcile(stage, recorder)
     if not wait_until(is_settled, limit_s):
+        for _ in range(_LAST_RETRIES):
+            courier.release()
         reconcile(stage, recorder)  # It may pass over what is only a moment old.
     recorder.look(final=True)
 

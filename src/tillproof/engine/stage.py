@@ -1,10 +1,17 @@
 """Everything that scenarios play on: the twin, the front, the shop and its reader."""
 
+import base64
 import contextlib
+import hashlib
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
+from typing import TYPE_CHECKING
+
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from tillproof.core.clock import Clock
 from tillproof.core.errors import HarnessError, ProcessError
@@ -19,12 +26,17 @@ from tillproof.engine.routing_check import check_routing
 from tillproof.providers.base import Provider, Twin
 from tillproof.scenarios.picks import Picks
 from tillproof.shop.merchant import Merchant
+from tillproof.shop.processes import MARK
 from tillproof.shop.readers import OrderReader
 from tillproof.shop.running import RunningShop, Surroundings
+from tillproof.shop.templates import fill_url
 from tillproof.wire.certificates import Certificates
 from tillproof.wire.front import LOOPBACK, Front
 from tillproof.wire.routing import Routing, install_shims
 from tillproof.wire.switchboard import Switchboard, Watch
+
+if TYPE_CHECKING:
+    from tillproof.browser.chromium import Chromium
 
 
 @dataclass
@@ -34,6 +46,10 @@ class Habits:
     sample: Payment
     patience_s: float
     """How long after the buyer's return the shop may still be at work on the order."""
+    waits_for_events: bool = False
+    """The shop marks an order paid only when its webhook says so."""
+    refuses_events: bool = False
+    pays_in_a_popup: bool = False
 
 
 @dataclass
@@ -47,6 +63,9 @@ class Stage:
     reader: OrderReader
     picks: Picks
     ids: Ids
+    clock: Clock
+    chromium: "Chromium | None"
+    scratch: Path
     habits: Habits | None = None
 
 
@@ -54,8 +73,8 @@ class Stage:
 def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> Iterator[Stage]:
     file = job.file
     # Not the seed: a shop's database may outlive a run, and must never meet an id twice.
-    random = SystemRandom()
-    twin = provider.twin(Clock(), random, earlier_tokens=file.attached)
+    random, clock = SystemRandom(), Clock()
+    twin = provider.twin(clock, random, earlier_tokens=file.attached)
     switchboard = Switchboard(twin, network.hosts)
     at_start: list[Call | OtherHost] = []
     switchboard.watch = Watch(at_start.append)
@@ -97,14 +116,46 @@ def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> It
         if attachment and attachment.is_new and shop.is_listening():
             hint = "Start it again with the variables above, and repeat this command."
             raise HarnessError("The running shop cannot have these variables yet.", hint)
+        if (webhook := file.spec.shop.webhook) is not None:
+            twin.outbox.subscribe(_own_address(shop, webhook))
         try:
             shop.bring_up(lambda text: emit(Working(text)))
         except ProcessError as error:
             raise _with_likely_cause(error, at_start, network) from None
         if not network.isolated:
             check_routing(shop, routing, emit)
-        picks = Picks(file.pricing, job.options.seed)
-        yield Stage(provider, twin, switchboard, front, shop, merchant, reader, picks, Ids(random))
+        chromium = None
+        if file.spec.actions.use_a_browser:
+            from tillproof.browser.chromium import launch
+
+            emit(Working("Starting Chromium"))
+            os.environ[MARK] = f"{job.run_id}/browser/"
+            chromium = stack.enter_context(launch(routing.proxy, _key_hash(certificates)))
+        yield Stage(
+            provider=provider,
+            twin=twin,
+            switchboard=switchboard,
+            front=front,
+            shop=shop,
+            merchant=merchant,
+            reader=reader,
+            picks=Picks(file.pricing, job.options.seed),
+            ids=Ids(random),
+            clock=clock,
+            chromium=chromium,
+            scratch=job.scratch,
+        )
+
+
+def _own_address(shop: RunningShop, webhook: str) -> str:
+    address = fill_url(webhook, shop.values)
+    return shop.site.resolve(address) or shop.site.rehome(address)
+
+
+def _key_hash(certificates: Certificates) -> str:
+    key = x509.load_pem_x509_certificate(certificates.server.read_bytes()).public_key()
+    encoded = key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
+    return base64.b64encode(hashlib.sha256(encoded).digest()).decode()
 
 
 def _with_likely_cause(

@@ -30,6 +30,11 @@ class WayBack:
     """What `{payment.NAME}` stands for."""
 
 
+APPROVE_BUTTON = "css:#payment-submit-btn"
+CANCEL_LINK = "css:#cancelLink"
+"""Where the two choices are on a twin's approval page."""
+
+
 class Twin(Backend, Protocol):
     """The provider's stand-in: its API for the shop, and its pages for the buyer."""
 

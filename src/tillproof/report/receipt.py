@@ -1,6 +1,7 @@
 """One failure in the terminal: what happened, both records, the money, and how to mend it."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from rich import box
 from rich.console import Console, Group, RenderableType
@@ -30,6 +31,8 @@ def print_receipt(console: Console, result: Result) -> None:
     console.print()
     console.print(Panel(body, title=title, title_align="left", border_style="red", width=width))
     say(console, text("  Repeat: ", "dim"), result.repeat or "")
+    if result.evidence:
+        say(console, text("  Screenshots and trace: ", "dim"), str(Path(result.evidence[0]).parent))
 
 
 def _steps(history: History) -> Table:

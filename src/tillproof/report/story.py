@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from tillproof.core.faults import Effect, Operation
-from tillproof.core.history import Call, History, Order, Outage, Payment, Step
+from tillproof.core.history import Arrival, Call, History, Order, Outage, Payment, Step
 
-_ROUTINE = (Operation.TOKEN, Operation.READ)
+_ROUTINE = (Operation.TOKEN, Operation.READ, None)
 _OUTAGES = {
     "crashed": "the shop went down",
     "hung": "the shop stopped answering",
@@ -25,6 +25,10 @@ def tell(history: History) -> list[Beat]:
     for event in history.events:
         if isinstance(event, Step):
             beats.append(Beat(_step(event)))
+        elif isinstance(event, Arrival):
+            what = f"a forged {event.name}" if event.forged else event.name
+            answer = "" if event.accepted else f", and it answered {event.status or 'nothing'}"
+            beats.append(Beat(f"the shop's webhook got {what}{answer}"))
         elif isinstance(event, Outage) and event.how == "restarted":
             beats.append(Beat(_OUTAGES[event.how]))
         elif beats and (note := _note(event, history.provider)) and note not in beats[-1].notes:
@@ -38,9 +42,11 @@ def order_lines(order: Order) -> tuple[str, str]:
 
 
 def payment_lines(payment: Payment) -> tuple[str, str]:
-    state = {"created": "never approved", "approved": "approved, not captured"}.get(
-        payment.status, payment.status.value
-    )
+    state = {
+        "created": "never approved",
+        "approved": "approved, not captured",
+        "authorized": "authorized, not captured",
+    }.get(payment.status, payment.status.value)
     if payment.refunded:
         state += f", {payment.amount.with_amount(payment.refunded)} refunded"
     if payment.planted:

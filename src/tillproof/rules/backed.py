@@ -67,6 +67,9 @@ def _explain(
         return Cause.CAPTURE_STATUS_UNCHECKED, f"the money is still pending at {history.provider}"
     if payment and payment.status is PaymentStatus.DECLINED:
         return Cause.CAPTURE_STATUS_UNCHECKED, f"{history.provider} declined the capture"
+    if payment and payment.status in (PaymentStatus.AUTHORIZED, PaymentStatus.VOIDED):
+        cause = Cause.ERROR_AS_SUCCESS if capture else Cause.ONLY_AUTHORIZED
+        return cause, "the money was only authorized, never captured"
     if capture is None:
         return Cause.TAKEN_ON_TRUST, "it never captured a payment"
     refusal = f" ({capture.code})" if capture.code else ""

@@ -25,6 +25,11 @@ class Cause(Enum):
         "answer: only a completed one is money. Hold a pending one, and let the buyer retry a "
         "declined one.",
     )
+    ONLY_AUTHORIZED = (
+        "An authorization counts as paid",
+        "An authorization only holds the money, and lapses. Mark the order paid when you capture "
+        "it. If the status means authorized, list it under orders.authorized.",
+    )
     FOREIGN_PAYMENT = (
         "Another order's payment is accepted",
         "Store the payment's id with the order when you create it, and on return look the order "

@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
+from tillproof.browser.steps import Gesture
 from tillproof.core.history import Exchange
 from tillproof.shop.commands import Commands
 from tillproof.shop.extraction import extract
@@ -14,6 +16,9 @@ from tillproof.shop.file.schema import Step
 from tillproof.shop.file.source import Key
 from tillproof.shop.session import Outgoing, Page, Session
 from tillproof.shop.templates import MissingValueError, Values, fill, fill_json, fill_url
+
+if TYPE_CHECKING:
+    from tillproof.shop.browsing import Browsing
 
 _EXCERPT_CHARACTERS = 200
 
@@ -42,6 +47,12 @@ class Performance:
         return any(exchange.problem for exchange in self.exchanges)
 
     @property
+    def may_be_refused(self) -> bool:
+        """In a browser, a refusal can come in the background of a page that looks fine."""
+        failed = (e for e in self.exchanges if e.method != "GET" and (e.status or 500) >= 400)
+        return self.setback is not None or any(failed)
+
+    @property
     def timed_out(self) -> bool:
         return any(exchange.problem == "timeout" for exchange in self.exchanges)
 
@@ -52,6 +63,7 @@ class Visitor:
     commands: Commands
     headers: Mapping[str, str] = field(default_factory=dict)
     """Sent with every request, from the moment that their placeholders have values."""
+    browser: "Callable[[], Browsing] | None" = None
 
     def perform(
         self,
@@ -87,6 +99,11 @@ class Visitor:
         if step.run is not None:
             timeout_s = self.commands.file.spec.seed.timeout_s
             page = Page(text=self.commands.run(key, step.run, timeout_s, values))
+        elif step.in_browser:
+            page, trouble = self._browse(step, values)
+            done.pages.append(page)
+            if trouble and not step.optional:
+                return setback_in_browser(key, page, self.commands.redact(trouble))
         else:
             page = self.session.visit(self._request(key, step, values, lines))
             done.pages.append(page)
@@ -101,11 +118,22 @@ class Visitor:
         self.commands.redact.add_named(done.saved)
         return None
 
+    def _browse(self, step: Step, values: Values) -> tuple[Page, str | None]:
+        assert self.browser is not None, "the file is checked for browser steps elsewhere"
+        if step.verb is None:
+            return self.browser().open(self._own_url(step.goto or "", values))
+        locators = tuple(fill(locator, values) for locator in getattr(step, step.verb))
+        gesture = Gesture(step.verb, locators, fill(step.value or "", values))
+        return self.browser().make(gesture, optional=step.optional)
+
+    def _own_url(self, address: str, values: Values) -> str:
+        if (url := self.session.site.resolve(fill_url(address, values))) is None:
+            raise MissingValueError("This address is not the shop's, and is never called")
+        return url
+
     def _request(self, key: Key, step: Step, values: Values, lines: Sequence[Values]) -> Outgoing:
         method, address = step.request
-        url = self.session.site.resolve(fill_url(address, values))
-        if url is None:
-            raise MissingValueError("This address is not the shop's, and is never called")
+        url = self._own_url(address, values)
         if step.query:
             query = {fill(name, values): fill(value, values) for name, value in step.query.items()}
             url += ("&" if "?" in url else "?") + urlencode(query)
@@ -154,6 +182,11 @@ class Visitor:
         words = re.sub(r"(?is)<(head|script|style)\b.*?</\1>|<[^<>]*>", " ", text).split()
         excerpt = " ".join(words)[:_EXCERPT_CHARACTERS]
         return f": “{excerpt}”." if excerpt else "."
+
+
+def setback_in_browser(key: Key, page: Page, trouble: str) -> Setback:
+    """A page that lacks a control has turned the visitor away, whatever its status."""
+    return Setback(key, f"{trouble}.", page.exchanges[-1].status if page.exchanges else 200)
 
 
 def to_json(value: object) -> str:

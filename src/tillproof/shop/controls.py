@@ -27,7 +27,7 @@ def ways_on(page: Page) -> Iterator[Outgoing]:
 def _controls(page: Page) -> Iterator[Outgoing]:
     tree = LexborHTMLParser(page.text)
     refreshes = [node.attributes.get("content") for node in tree.css("meta[http-equiv=refresh i]")]
-    for refresh in filter(None, [page.headers[-1].get("refresh"), *refreshes]):
+    for refresh in filter(None, [*(hop.get("refresh") for hop in page.headers[-1:]), *refreshes]):
         found = _REFRESH_ADDRESS.search(refresh)
         yield Outgoing("GET", found[1].strip() if found else "")
     yield from (_submission(form) for form in tree.css("form") if not form.css(_NEEDS_TYPING))

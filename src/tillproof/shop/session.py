@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from http.cookiejar import CookieJar
 from typing import Literal
 from urllib.parse import urljoin, urlsplit
 
@@ -108,6 +109,10 @@ class Session:
             transport=site.transport, headers=_BROWSER_HEADERS, trust_env=False
         )
 
+    @property
+    def jar(self) -> CookieJar:
+        return self._client.cookies.jar
+
     def visit(self, request: Outgoing) -> Page:
         page = Page()
         for _ in range(_MOST_REDIRECTS):
@@ -122,14 +127,20 @@ class Session:
             else:
                 kept = {k: v for k, v in request.headers.items() if k.lower() != "content-type"}
                 request = Outgoing("GET", url, kept)
-        page.cookies = {cookie.name: cookie.value or "" for cookie in self._client.cookies.jar}
+        page.cookies = {cookie.name: cookie.value or "" for cookie in self.jar}
         return page
 
-    def _patiently(self, request: Outgoing, page: Page) -> int | None:
+    def post_as_a_server(self, request: Outgoing) -> Exchange:
+        """One request with nothing of a browser's about it, whose redirect is not followed."""
+        page = Page()
+        self._patiently(request, page, from_a_page=False)
+        return page.exchanges[0]
+
+    def _patiently(self, request: Outgoing, page: Page, *, from_a_page: bool = True) -> int | None:
         """A rate limit is no finding, so it is waited out for as long as is reasonable."""
         for backoff_s in (*_BACKOFF_S, None):
             time.sleep(self.site.pace_s)
-            status, headers, text, problem = self._send(request)
+            status, headers, text, problem = self._send(request, from_a_page=from_a_page)
             asked = headers.get("retry-after", "")
             if status != 429 or backoff_s is None:
                 break
@@ -145,10 +156,10 @@ class Session:
         return status
 
     def _send(
-        self, request: Outgoing
+        self, request: Outgoing, *, from_a_page: bool
     ) -> tuple[int | None, Mapping[str, str], str, Literal["timeout", "connection"] | None]:
         headers = httpx2.Headers(encoding="utf-8")
-        if request.method != "GET":
+        if from_a_page and request.method != "GET":
             origin = "{0.scheme}://{0.netloc}".format(urlsplit(self.site.url))
             headers.update({"Origin": origin, "Referer": f"{origin}/"})
         headers.update(httpx2.Headers(request.headers, encoding="utf-8"))
@@ -171,7 +182,7 @@ class Session:
         except (httpx2.HTTPError, httpx2.InvalidURL):
             return None, {}, "", "connection"
         # Browsers treat localhost as secure, and shops rely on it.
-        for cookie in self._client.cookies.jar:
+        for cookie in self.jar:
             cookie.secure = False
         text = body.decode(response.encoding or "utf-8", errors="replace")
         return response.status_code, response.headers, text, None

@@ -16,6 +16,18 @@ def check_consistency(file: ShopFile) -> None:
     _check_products(file)
     _check_names(file)
     _check_sql(file)
+    _check_merchant_steps(file)
+
+
+def _check_merchant_steps(file: ShopFile) -> None:
+    spec = file.spec
+    for key, steps in (
+        (("seed", "after_start"), spec.seed.after_start),
+        (("merchant", "login"), spec.merchant.login),
+        (("actions", "reconcile"), spec.actions.reconcile or ()),
+    ):
+        if any(step.in_browser for step in steps):
+            raise file.source.mistake(key, "Only the buyer has a browser.", "Use plain requests.")
 
 
 def _check_sql(file: ShopFile) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, PositiveInt, model_validator
 
+from tillproof.browser.steps import VERBS, VERBS_WITH_A_VALUE
 from tillproof.core.errors import suggest
 from tillproof.core.history import Standing
 from tillproof.core.pricing import Rounding
@@ -15,6 +16,7 @@ from tillproof.shop.file.values import (
     Currency,
     Expression,
     Listed,
+    Locators,
     Port,
     Seconds,
     Section,
@@ -35,7 +37,7 @@ def _exactly_one(section: Section, names: tuple[str, ...]) -> None:
 
 
 class Step(Section):
-    """One request, or one command."""
+    """One request, one command, or one thing done in the browser."""
 
     get: str | None = None
     post: str | None = None
@@ -43,6 +45,15 @@ class Step(Section):
     patch: str | None = None
     delete: str | None = None
     run: Command | None = None
+    goto: str | None = None
+    click: Locators | None = None
+    fill: Locators | None = None
+    select: Locators | None = None
+    check: Locators | None = None
+    press: Locators | None = None
+    wait_for: Locators | None = None
+    value: Text | None = None
+    optional: bool = False
     query: dict[str, Text] = {}
     form: dict[str, Listed[Text]] | None = None
     body: Any = Field(default=None, alias="json")
@@ -57,10 +68,25 @@ class Step(Section):
 
     @model_validator(mode="after")
     def _does_one_thing(self) -> Self:
-        _exactly_one(self, (*METHODS, "run"))
+        _exactly_one(self, (*METHODS, "run", "goto", *VERBS))
+        if (self.verb in VERBS_WITH_A_VALUE) != (self.value is not None):
+            verbs = ", ".join(VERBS_WITH_A_VALUE)
+            raise ValueError(f"value goes with {verbs}.", "Give both or neither.", "value")
+        for name in {"query", "form", "body", "headers", "expect"} & self.model_fields_set:
+            if self.in_browser:
+                key = "json" if name == "body" else name
+                raise ValueError("A browser step takes no such key.", "Take it out.", key)
         if self.form is not None and self.body is not None:
             raise ValueError("A request has one body.", "Keep either form or json.")
         return self
+
+    @property
+    def verb(self) -> str | None:
+        return next((verb for verb in VERBS if getattr(self, verb) is not None), None)
+
+    @property
+    def in_browser(self) -> bool:
+        return self.goto is not None or self.verb is not None
 
     @property
     def request(self) -> tuple[str, str]:
@@ -169,6 +195,15 @@ class Actions(Section):
     cancel: Steps | None = None
     refund: Steps | None = None
     reconcile: Steps | None = None
+
+    @property
+    def use_a_browser(self) -> bool:
+        return any(step.in_browser for name in self.key_names() for step in self.named(name) or ())
+
+    def are_plain(self, name: str) -> bool:
+        """Whether the action is given, and needs no browser."""
+        steps = self.named(name)
+        return steps is not None and not any(step.in_browser for step in steps)
 
     def named(self, name: str) -> tuple[Step, ...] | None:
         steps: tuple[Step, ...] | None = getattr(self, "sign_up" if name == "register" else name)

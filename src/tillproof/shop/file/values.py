@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from tillproof.browser.steps import check_locator
 from tillproof.core.errors import suggest
 from tillproof.shop.extraction import check_expression
 from tillproof.shop.templates import as_text
@@ -71,12 +72,18 @@ def _expression(value: str) -> str:
     return value
 
 
+def _locator(value: str) -> str:
+    check_locator(value)
+    return value
+
+
 Text = Annotated[str, BeforeValidator(_text)]
 Listed = Annotated[tuple[_Item, ...], BeforeValidator(_listed)]
 Amount = Annotated[Decimal, BeforeValidator(_amount)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Command = Annotated[str | tuple[str, ...], BeforeValidator(_command)]
 Expression = Annotated[str, AfterValidator(_expression)]
+Locators = Annotated[Listed[Annotated[str, AfterValidator(_locator)]], Field(min_length=1)]
 Seconds = Annotated[float, Field(ge=0, le=86400)]
 Timeout = Annotated[float, Field(gt=0, le=86400)]
 Port = Annotated[int, Field(ge=1, le=65535)]

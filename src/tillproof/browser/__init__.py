@@ -1,0 +1,1 @@
+"""A real Chromium for buyers whose steps need one. Only `steps` imports without Playwright."""

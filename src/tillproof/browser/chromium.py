@@ -1,0 +1,52 @@
+"""Finds and launches Chromium. One browser serves a run, with a context for each visitor."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from tillproof.core.errors import HarnessError
+
+try:
+    from playwright.sync_api import Browser, BrowserContext, Error, sync_playwright
+except ImportError:
+    raise HarnessError(
+        "Browser steps need tillproof's browser extra, which is not installed.",
+        'In the tillproof checkout, run: pip install ".[browser]"',
+    ) from None
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_OWN_HOSTS = "localhost,*.localhost,127.0.0.1,[::1]"
+
+
+@dataclass(frozen=True)
+class Chromium:
+    browser: Browser
+    proxy: str
+
+    def new_context(self) -> BrowserContext:
+        # A proxy, and not Playwright's routing, which misses a redirect to another host.
+        return self.browser.new_context(proxy={"server": self.proxy, "bypass": _OWN_HOSTS})
+
+
+@contextmanager
+def launch(proxy: str, trusted_key: str) -> Iterator[Chromium]:
+    """`trusted_key` is the base64 SHA-256 of the front's public key. No store is changed."""
+    found = next(filter(None, map(shutil.which, _NAMES)), None)
+    playwright = sync_playwright().start()
+    try:
+        browser = playwright.chromium.launch(
+            executable_path=os.environ.get("TILLPROOF_CHROMIUM") or found,
+            args=[f"--ignore-certificate-errors-spki-list={trusted_key}", "--disable-quic"],
+        )
+    except Error as error:
+        playwright.stop()
+        raise HarnessError(
+            f"Chromium could not be started: {error.message.splitlines()[0]}",
+            "Install it, name it in TILLPROOF_CHROMIUM, or run: playwright install chromium",
+        ) from None
+    # After an interrupt Playwright no longer answers, and the browser is killed with the run.
+    yield Chromium(browser, proxy)
+    browser.close()
+    playwright.stop()

@@ -1,0 +1,189 @@
+"""One visitor's browser: their tabs, and what the shop answered them."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import BrowserContext, Error, Page, Request
+
+from tillproof.browser.locating import find
+from tillproof.browser.steps import Gesture
+from tillproof.core.history import Exchange
+
+_WATCHED = ("document", "xhr", "fetch", "script")
+_POLL_MS = 25
+_QUIET_S = 0.3
+# A control that a quiet page has not shown in this long is not coming.
+_APPEARS_WITHIN_S = 4
+_LONGEST_PATH = 200
+
+
+class StuckError(Exception):
+    """A step could not be taken. The argument says why."""
+
+
+class Visit:
+    def __init__(
+        self, context: BrowserContext, is_the_shop: Callable[[str], object], timeout_s: float
+    ) -> None:
+        self.context = context
+        self._is_the_shop = is_the_shop
+        self._timeout_s = timeout_s
+        self._in_flight: set[Request] = set()
+        self._last_activity = time.monotonic()
+        self._exchanges: list[Exchange] = []
+        self._navigated: list[Page] = []
+        self._screenshots: list[bytes] = []
+        context.tracing.start(snapshots=True)
+        context.on("request", self._began)
+        context.on("requestfinished", self._ended)
+        context.on("requestfailed", self._ended)
+        context.on("response", lambda response: self._note(response.request, response.status))
+        context.on("page", self._opened)
+        self.page = context.new_page()
+
+    def new_tab(self) -> None:
+        self.page = self.context.new_page()
+
+    def tabs(self) -> list[Page]:
+        return self.context.pages
+
+    def goto(self, url: str) -> int | None:
+        """The page's status, or None when it did not load."""
+        try:
+            response = self.page.goto(url, timeout=self._timeout_s * 1000, wait_until="commit")
+        except Error:
+            return None
+        finally:
+            self.wait_until_quiet()
+        return response.status if response else 200
+
+    def make(self, gesture: Gesture, page: Page | None = None, *, optional: bool = False) -> None:
+        page = page or self.page
+        patience_s = self._timeout_s if gesture.verb == "wait_for" else _APPEARS_WITHIN_S
+        try:
+            found = self.wait(lambda: find(page, gesture.locators), 0 if optional else patience_s)
+            control = find(page, gesture.locators) if found else None
+            if control is None:
+                if optional:
+                    return
+                raise StuckError(f"Nothing on the page fits {' or '.join(gesture.locators)}")
+            limit_ms = _APPEARS_WITHIN_S * 1000
+            match gesture.verb:
+                case "click":
+                    control.click(timeout=limit_ms, no_wait_after=True)
+                case "check":
+                    control.check(timeout=limit_ms)
+                case "select":
+                    control.select_option(gesture.value, timeout=limit_ms)
+                case "press":
+                    control.press(gesture.value, timeout=limit_ms)
+                case "fill":
+                    control.fill(gesture.value, timeout=limit_ms)
+                    return
+        except Error as error:
+            # A click may close its own window.
+            if not page.is_closed():
+                reason = error.message.splitlines()[0].rstrip(".")
+                raise StuckError(
+                    f"Could not {gesture.verb} {gesture.locators[0]}: {reason}"
+                ) from None
+        self.wait_until_quiet()
+
+    def wait(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        deadline = time.monotonic() + timeout_s
+        while not condition():
+            if time.monotonic() >= deadline:
+                return False
+            # Playwright delivers events only while it is being called.
+            with contextlib.suppress(Error):
+                self._open_page().wait_for_timeout(_POLL_MS)
+        return True
+
+    def wait_until_quiet(self) -> None:
+        self._last_activity = time.monotonic()
+
+        def is_quiet() -> bool:
+            return not self._in_flight and time.monotonic() - self._last_activity > _QUIET_S
+
+        if not self.wait(is_quiet, self._timeout_s):
+            for request in self._in_flight:
+                if request.is_navigation_request() or request.method != "GET":
+                    self._note(request, None, timed_out=True)
+            self._in_flight.clear()  # A long poll must not hold up every later step as well.
+
+    def take_news(self) -> tuple[list[Exchange], list[str]]:
+        """The shop's answers since the last call, and where the tabs that moved now are."""
+        exchanges, self._exchanges = self._exchanges, []
+        moved, self._navigated = self._navigated, []
+        return exchanges, [page.url for page in dict.fromkeys(moved) if not page.is_closed()]
+
+    def html(self) -> str:
+        with contextlib.suppress(Error):
+            return self._open_page().content()
+        return ""
+
+    def photograph(self) -> None:
+        with contextlib.suppress(Error):
+            self._screenshots.append(self._open_page().screenshot(type="jpeg", timeout=5000))
+
+    def close(self, evidence: Path) -> None:
+        """`evidence` is the start of the names of the trace and the screenshots."""
+        evidence.parent.mkdir(parents=True, exist_ok=True)
+        for number, picture in enumerate(self._screenshots, 1):
+            Path(f"{evidence}-{number:02}.jpg").write_bytes(picture)
+        with contextlib.suppress(Error):
+            self.context.tracing.stop(path=f"{evidence}-trace.zip")
+            self.context.close()
+
+    def _open_page(self) -> Page:
+        if self.page.is_closed():
+            self.page = next(reversed(self.context.pages), None) or self.context.new_page()
+        return self.page
+
+    def _opened(self, page: Page) -> None:
+        def moved(frame: object) -> None:
+            if frame is page.main_frame:
+                self._navigated.append(page)
+                self._last_activity = time.monotonic()
+
+        def closed(_page: Page) -> None:
+            # The requests of a window that closes never end.
+            self._in_flight = {r for r in self._in_flight if _page_of(r) not in (page, None)}
+
+        moved(page.main_frame)
+        page.on("framenavigated", moved)
+        page.on("close", closed)
+        page.on("dialog", lambda dialog: dialog.accept())
+
+    def _began(self, request: Request) -> None:
+        if request.resource_type in _WATCHED:
+            self._in_flight.add(request)
+            self._last_activity = time.monotonic()
+
+    def _ended(self, request: Request) -> None:
+        if request in self._in_flight:
+            self._in_flight.discard(request)
+            self._last_activity = time.monotonic()
+        # A page that moves on aborts its own requests, which is no failure of the shop's.
+        if request.failure and "ERR_ABORTED" not in request.failure:
+            self._note(request, None)
+
+    def _note(self, request: Request, status: int | None, *, timed_out: bool = False) -> None:
+        if request.resource_type in ("document", "xhr", "fetch") and self._is_the_shop(request.url):
+            self._exchanges.append(
+                Exchange(
+                    method=request.method,
+                    path=urlsplit(request.url).path[:_LONGEST_PATH],
+                    status=status,
+                    problem="timeout" if timed_out else None if status else "connection",
+                )
+            )
+
+
+def _page_of(request: Request) -> Page | None:
+    with contextlib.suppress(Error):
+        return request.frame.page
+    return None

@@ -1,0 +1,43 @@
+"""Proofs of a shop that listens for events, and verifies them by postback."""
+
+from support import ROOT, copy_shop, tillproof
+
+LOST = "capture-lost-reset-always"
+BROWSER_STEPS = (ROOT / "tests/boutique/tillproof.toml").read_text().split("[actions]")[1]
+PLAIN_STEPS = """
+add = [{ post = "/add", query = { sku = "{product.sku}", n = "{quantity}" } }]
+checkout = [{ post = "/pay", form = { email = "{buyer.email}" } }]
+"""
+
+
+def prove(folder, only, *edits, flow):
+    plain = (BROWSER_STEPS.split("[orders]")[0], PLAIN_STEPS)
+    listens = ("settle_s = 0", 'settle_s = 0\nwebhook = "/hook"')
+    copy_shop("boutique", folder, plain, listens, ('"redirect"', f'"{flow}"'), *edits)
+    return tillproof(folder, "prove", "--only", only)
+
+
+def test_a_shop_that_learns_of_payments_only_by_webhook_passes(tmp_path):
+    proof = prove(tmp_path, f"plain-purchase,{LOST},killed-*,capture-pending", flow="webhook")
+    assert list(proof.verdicts.values()) == ["pass"] * 5, proof.output
+    events = proof.result(LOST)["history"]["events"]
+    arrivals = [(event["name"], event["status"]) for event in events if event["kind"] == "arrival"]
+    assert arrivals == [("CHECKOUT.ORDER.APPROVED", 200), ("PAYMENT.CAPTURE.COMPLETED", 200)]
+
+
+def test_a_late_event_mends_what_a_crash_left(tmp_path):
+    proof = prove(tmp_path, "killed-during-capture", flow="redirect")
+    assert proof.verdicts == {"killed-during-capture": "pass"}
+
+
+def test_an_event_that_fulfils_again_fails(tmp_path):
+    bug = ('BUG = ""', 'BUG = "ships-on-every-event"')
+    proof = prove(tmp_path, "plain-purchase", bug, flow="redirect")
+    assert proof.rules("plain-purchase") == {"once"}
+
+
+def test_a_wrong_webhook_id_is_pointed_out_and_blames_nobody(tmp_path):
+    wrong = ("{paypal.webhook_id}", "SOMEOTHERWEBHOOK1")
+    proof = prove(tmp_path, "plain-purchase", wrong, flow="redirect")
+    assert proof.verdicts == {"plain-purchase": "pass"}
+    assert "takes no genuine event" in proof.output
