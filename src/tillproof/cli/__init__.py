@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tillproof import __version__
+from tillproof.cli.compose import compose
 from tillproof.cli.twin import twin_app
 from tillproof.core.errors import TillproofError
 
@@ -22,6 +23,7 @@ app = typer.Typer(
     epilog="Exit codes: 0 nothing wrong, 1 the shop is at fault, 2 bad input, 3 could not tell.",
 )
 app.add_typer(twin_app, name="twin")
+app.command()(compose)
 
 Only = Annotated[
     list[str] | None,
