@@ -1,7 +1,7 @@
 import json
 from base64 import b64encode
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from random import Random
 
 import pytest
@@ -105,6 +105,37 @@ class Client:
         """The id of a new order's capture."""
         self.capture(self.approved_order(**unit), outcome=outcome)
         return self.entry.charges[0]
+
+    def authorize(self, order, body=b"", **options):
+        return self.post(f"{ORDERS}/{order}/authorize", body, **options)
+
+    def hold(self, outcome=None, **unit):
+        """The id of a new order's authorization."""
+        order = self.post(ORDERS, self.order_body(**unit) | {"intent": "AUTHORIZE"})["id"]
+        self.authorize(self.approve(order), outcome=outcome)
+        return self.entry.charges[0]
+
+    def v1_hold(self):
+        payment = self.post(PAYMENTS, self.payment_body() | {"intent": "authorize"})["id"]
+        self.execute(self.approve(payment))
+        return self.entry.charges[0]
+
+    @staticmethod
+    def amount(value, currency="USD"):
+        return {"amount": {"currency_code": currency, "value": value}}
+
+    @staticmethod
+    def card(number="4012888888881881", method=None, **fields):
+        card = {"number": number, "expiry": "2030-01", "security_code": "123", **fields}
+        if method:
+            card["attributes"] = {"verification": {"method": method}}
+        return {"payment_source": {"card": card}}
+
+    def confirm(self, order, body):
+        return self.post(f"{ORDERS}/{order}/confirm-payment-source", body)
+
+    def wait(self, **duration):
+        self.clock.advance(timedelta(**duration).total_seconds())
 
     @staticmethod
     def payment_body(total="20.00", details=None, **transaction):

@@ -1,5 +1,7 @@
 import gzip
+import json
 from copy import deepcopy
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +26,18 @@ RICH_TRANSACTION = {
         "shipping_address": {"city": "Leeds"},
     },
 }
+V1_PATCH = [
+    {"op": "replace", "path": "/transactions/0/amount", "value": V1_AMOUNT},
+    {"op": "add", "path": "/transactions/0/item_list", "value": RICH_TRANSACTION["item_list"]},
+    {"op": "add", "path": "/transactions/0/payee/email", "value": "a@example.com"},
+    {"op": "remove", "path": "/transactions/0/item_list/shipping_address/city"},
+]
+ELIGIBILITY = {
+    "purchase_units": [{"amount": USD}],
+    "preferences": {
+        "payment_source_constraint": {"constraint_type": "INCLUDE", "payment_sources": ["PAYPAL"]}
+    },
+}
 PATCH = [
     {"op": "replace", "path": UNIT, "value": RICH_UNIT},
     {"op": "replace", "path": f"{UNIT}/items/0/name", "value": "Cap"},
@@ -38,7 +52,35 @@ VALUES = st.sampled_from(TRICKY) | st.recursive(
 )
 
 
+def card_call(paypal, kind):
+    body = paypal.card("4868719166101368", "AVS_CVV", name="Ann", experience_context={})
+    if kind == "card create":
+        return "POST", "/v2/checkout/orders", paypal.order_body() | body
+    verb = "capture" if kind == "card capture" else "confirm-payment-source"
+    return "POST", f"/v2/checkout/orders/{paypal.create()['id']}/{verb}", body
+
+
+def hold_call(paypal, kind):
+    version, _, verb = kind.split()
+    if version == "v2":
+        path = f"/v2/payments/authorizations/{paypal.hold()}"
+        body = {"amount": USD, "final_capture": True, "invoice_id": "A-1"}
+    else:
+        path = f"/v1/payments/authorization/{paypal.v1_hold()}"
+        body = {"amount": V1_AMOUNT, "is_final_capture": True, "invoice_number": "A-1"}
+    paypal.wait(days=4)
+    return "POST", f"{path}/{verb}", body
+
+
 def valid_call(paypal, kind):
+    if "card" in kind:
+        return card_call(paypal, kind)
+    if "hold" in kind:
+        return hold_call(paypal, kind)
+    if kind == "eligibility":
+        return "POST", "/v2/payments/find-eligible-methods", ELIGIBILITY
+    if kind == "v1 patch":
+        return "PATCH", f"/v1/payments/payment/{paypal.approved_payment()}", V1_PATCH
     if kind == "create":
         source = {"paypal": {"experience_context": {"return_url": "http://shop.test/"}}}
         body = paypal.order_body(**RICH_UNIT) | {"payment_source": source}
@@ -62,6 +104,8 @@ def valid_call(paypal, kind):
 
 
 KINDS = ["create", "patch", "capture", "refund", "v1 create", "v1 execute", "v1 refund"]
+KINDS += ["card create", "card confirm", "card capture", "v1 patch", "eligibility"]
+KINDS += [f"{api} hold {verb}" for api in ("v1", "v2") for verb in ("capture", "reauthorize")]
 
 
 def places(holder):
@@ -80,10 +124,10 @@ def read_back(paypal):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_bodies_are_valid_before_mutation(paypal, kind):
-    assert paypal.send(*valid_call(paypal, kind)).status in (200, 201, 204)
+    assert paypal.send(*valid_call(paypal, kind), paypal_request_id="k").status in (200, 201, 204)
 
 
-@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@settings(max_examples=800, derandomize=True, database=None, deadline=None)
 @given(kind=st.sampled_from(KINDS), data=st.data())
 def test_a_mutated_body_is_served_or_refused(new_paypal, kind, data):
     paypal = new_paypal()
@@ -94,9 +138,23 @@ def test_a_mutated_body_is_served_or_refused(new_paypal, kind, data):
         holder, key = choices[data.draw(st.integers(0, len(choices) - 1))]
         holder[key] = value
     before = read_back(paypal)
-    result = paypal.send(method, path, root[0])
+    result = paypal.send(method, path, root[0], paypal_request_id="k")
     assert result.status // 100 in (2, 4) or result.answer.missing_api
     assert read_back(paypal) == before or result.status < 300
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_field_survives_every_wrong_type(new_paypal, kind):
+    count = len(list(places([valid_call(new_paypal(), kind)[2]])))
+    for index, value in product(range(count), (None, True, 7, "\ud800", [], [[]], {}, {"a": 1})):
+        paypal = new_paypal()
+        method, path, body = valid_call(paypal, kind)
+        root = [json.loads(json.dumps(body))]
+        holder, key = list(places(root))[index]
+        holder[key] = value
+        result = paypal.send(method, path, root[0], paypal_request_id="k")
+        assert result.status // 100 in (2, 4) or result.answer.missing_api
+        read_back(paypal)
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def capture(
 ) -> Capture:
     """Takes `amount`, or all that remains, which is then final."""
     hold = authorization.hold
-    _check_usable(hold)
+    _check_usable(ledger, hold)
     taken = total_of(hold.captures)
     if amount is None:
         amount, final = authorization.amount.with_amount(authorization.amount.amount - taken), True
@@ -64,7 +64,7 @@ def reauthorize(
     ledger: Ledger, authorization: Authorization, amount: Money | None, outcome: Outcome | None
 ) -> Authorization:
     hold, first = authorization.hold, authorization.amount
-    _check_usable(hold)
+    _check_usable(ledger, hold)
     if hold.used_up:
         raise Refused("AUTHORIZATION_ALREADY_CAPTURED")
     if authorization is not hold.authorizations[0]:
@@ -95,8 +95,10 @@ def void(ledger: Ledger, authorization: Authorization) -> None:
     ledger.move_hold(hold, HoldStatus.VOIDED)
 
 
-def _check_usable(hold: Hold) -> None:
+def _check_usable(ledger: Ledger, hold: Hold) -> None:
     if hold.status in _UNUSABLE:
         raise Refused(_UNUSABLE[hold.status])
     if hold.closed:
         raise Refused("AUTHORIZATION_ALREADY_CAPTURED")
+    if ledger.clock.now() > hold.expires:
+        raise Refused("AUTHORIZATION_EXPIRED")

@@ -205,6 +205,8 @@ class Ledger:
     def resolve_capture(self, capture: Capture, *, succeeds: bool) -> None:
         capture.status = CaptureStatus.COMPLETED if succeeds else CaptureStatus.DECLINED
         capture.updated, capture.was_pending = self.clock.now(), True
+        # A failed capture leaves its hold open again.
+        self._perishable[capture.checkout.id] = capture.checkout
         self.announce(capture)
 
     def add_authorization(self, hold: Hold, amount: Money) -> Authorization:
@@ -226,8 +228,8 @@ class Ledger:
             hold = checkout.hold
             if self._expired(checkout):
                 self.announce(Lapse(checkout))
-            elif hold and hold.status in _LIVE_HOLDS:
-                if self.clock.now() <= hold.expires or hold.used_up:
+            elif hold and hold.status in _LIVE_HOLDS and not hold.used_up:
+                if self.clock.now() <= hold.expires:
                     continue
                 self.move_hold(hold, HoldStatus.EXPIRED)
             elif not checkout.completed:

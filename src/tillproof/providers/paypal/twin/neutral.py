@@ -21,7 +21,7 @@ _BY_HOLD = {
 
 def as_payment(checkout: Checkout) -> Payment:
     status, amount = _standing(checkout)
-    charges = (*checkout.captures, *checkout.units[0].authorizations)
+    captures = [capture.id for capture in checkout.captures]
     return Payment(
         id=checkout.id,
         api=checkout.api,
@@ -29,7 +29,7 @@ def as_payment(checkout: Checkout) -> Payment:
         amount=amount,
         refunded=sum((capture.refunded for capture in checkout.captures), Decimal(0)),
         token=checkout.token,
-        charges=tuple(charge.id for charge in charges),
+        charges=(*captures, *(each.id for each in checkout.units[0].authorizations)),
         invoice=checkout.units[0].invoice,
         planted=checkout.planted,
     )
