@@ -87,6 +87,19 @@ def test_the_controls_refuse_a_connection_from_beyond_loopback(twin):
     assert asyncio.run(door(request, Arrival("127.0.0.1", "127.0.0.1", 80))).status == 200
 
 
+def test_an_oversized_body_is_refused_in_the_right_form(twin, client):
+    body, orders = b"0" * 9_000_000, "/v2/checkout/orders"
+    with httpx2.Client(proxy=twin.url, trust_env=False) as shop:
+        answers = [
+            client.post(orders, content=body),
+            shop.post(f"http://{API}{orders}", content=body),
+        ]
+    assert [(a.status_code, a.json()["name"]) for a in answers] == [(413, "INVALID_REQUEST")] * 2
+    client.create()
+    assert "too large" in client.post("/_twin/reset", content=body).json()["error"]
+    assert len(twin.ledger) == 1
+
+
 def test_only_the_given_credentials_pass(connect):
     with Twin(client_id="mine", secret="s3", listen="127.0.0.2") as twin:
         client = connect(twin.url)

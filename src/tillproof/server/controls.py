@@ -82,7 +82,7 @@ class Controls:
 
     @checked
     def resolve(self, payment: str, /, *, succeeds: StrictBool = True) -> None:
-        """Ends a pending capture or refund."""
+        """Ends a pending capture, refund or authorization."""
         self._world.paypal.resolve(payment, succeeds=succeeds)
         self.webhooks.wake()
 

@@ -27,6 +27,8 @@ class PlainDoor:
         if f"{request.path}/".startswith(routes.PREFIX):
             if reason := _why_refused(request, arrival):
                 return routes.refusal(403, reason)
+            if arrival.too_large:
+                return routes.refusal(413, "The body is too large.")
             # A release waits for the shop, which may call the twin before it answers.
             return await asyncio.to_thread(routes.answer, self._controls, request)
         if request.path == "/" and request.host not in HOSTS:
@@ -35,6 +37,8 @@ class PlainDoor:
         if request.host not in HOSTS:
             host = SANDBOX_API_HOST if _API_PATH.match(request.path) else _SITE_HOST
             request = replace(request, host=host)
+        if arrival.too_large:
+            return self._switchboard.too_large(request)
         response = await self._switchboard.handle(request)
         return response and with_links_to(base, response)
 

@@ -22,11 +22,13 @@ Dial = Callable[[str, int], Awaitable[Stream]]
 
 @dataclass(frozen=True)
 class Arrival:
-    """The two ends of a connection."""
+    """How a request came in."""
 
     peer: str
     address: str
     port: int
+    too_large: bool = False
+    """Its body was dropped."""
 
 
 Door = Callable[[Request, Arrival], Awaitable[Response | None]]
@@ -61,9 +63,6 @@ class Conversation:
     async def _take(self, head: h11.Request) -> bool:
         """Deals with one request. True when the connection can carry another."""
         body = await self._body()
-        if body is None:
-            await self._send(_plain(413, "The request is too large."))
-            return False
         headers = {name.decode(): value.decode("latin-1") for name, value in head.headers}
         target = head.target.decode("latin-1")
         connect = head.method == b"CONNECT"
@@ -73,9 +72,13 @@ class Conversation:
             address = urlsplit(target)
             target = (address.path or "/") + (f"?{address.query}" if address.query else "")
         host = self._tunnel_host or (address.hostname or "").rstrip(".")
-        request = Request(head.method.decode(), host, target, headers, body)
+        request = Request(head.method.decode(), host, target, headers, body or b"")
         if self._door and not self._tunnel_host and not connect and head.target.startswith(b"/"):
-            return await self._reply(request, await self._door(request, self._arrival()))
+            arrival = self._arrival(too_large=body is None)
+            return await self._reply(request, await self._door(request, arrival))
+        if body is None:
+            refusal = self._switchboard.too_large(request)
+            return await self._reply(request, refusal or _plain(413, "The request is too large."))
 
         route = self._switchboard.route(host) if host else "refuse"
         # A request in origin form is addressed to the front itself, which has no pages.
@@ -93,9 +96,9 @@ class Conversation:
             return True
         return await self._reply(request, await self._switchboard.handle(request))
 
-    def _arrival(self) -> Arrival:
+    def _arrival(self, *, too_large: bool) -> Arrival:
         peer, own = (self._writer.get_extra_info(end) for end in ("peername", "sockname"))
-        return Arrival(peer[0] if peer else "", own[0], own[1])
+        return Arrival(peer[0] if peer else "", own[0], own[1], too_large)
 
     async def _reply(self, request: Request, response: Response | None) -> bool:
         if response is None:

@@ -128,6 +128,12 @@ class Switchboard:
         finally:
             self._in_flight -= 1
 
+    def too_large(self, request: Request) -> Response | None:
+        """The provider's own refusal of a body that was not kept. None for other hosts."""
+        if request.host not in self._hosts.provider:
+            return None
+        return self._backend.failure(request, 413).response
+
     async def _exchange(self, request: Request, purpose: Purpose, watch: Watch) -> Response | None:
         fault = watch.fault_for(purpose.operation)
         if fault and fault.when == "before":

@@ -34,7 +34,7 @@ function button(label, subject, route, body = {}) {
 
 function statusCell(status, ...notes) {
   const tone = status && status < 400 ? "good" : "bad";
-  return cell(element("span", tone, status ?? "no answer"), small(...notes));
+  return cell(element("span", tone, status ?? "none"), small(...notes));
 }
 
 function describe(fault) {
