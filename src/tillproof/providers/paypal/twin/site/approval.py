@@ -1,7 +1,6 @@
 """The page on which a buyer approves a payment or cancels."""
 
 import re
-from urllib.parse import urlencode
 
 from tillproof.core.traffic import Response
 from tillproof.providers.paypal.codes import Api
@@ -18,8 +17,11 @@ _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,189}")
 
 def show(visit: Visit) -> Response:
     checkout = _payable(visit)
+    query = visit.query()
+    if visit.fields.get("token") != checkout.token:
+        # checkout.js knows a payment by its id, and the page's address must carry its token.
+        return Response(302, {"Location": f"/checkoutnow?{query}"})
     declined = checkout.refusal == "INSTRUMENT_DECLINED"
-    query = urlencode({"token": checkout.token, "sdk": int(visit.hosted)})
     content = html(
         source("pages/approval.html"),
         notice="Your funding source was declined." if declined else "",
@@ -65,7 +67,7 @@ def cancel(visit: Visit) -> Response:
 
 def _payable(visit: Visit) -> Checkout:
     checkout = visit.checkout()
-    if checkout.captures:
+    if checkout.completed:
         raise DeadEnd(409, "PAYMENT_ALREADY_DONE", "This payment has already been made.")
     if visit.ledger.find(checkout.id, checkout.api) is None:
         raise DeadEnd(404, "INVALID_TOKEN", "This payment has expired.")

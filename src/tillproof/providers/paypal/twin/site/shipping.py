@@ -61,7 +61,7 @@ def options(checkout: Checkout) -> list[Json]:
 def changed_address(visit: Visit, checkout: Checkout) -> Json | None:
     shown = _address(checkout)
     typed = {name: visit.fields.get(name, shown[name]) for name in _LINES}
-    if typed == shown:
+    if typed == shown or checkout.details.get("fixed_address"):
         return None
     address = {
         name: value.strip()[:_LONGEST_LINE] for name, value in typed.items() if value.strip()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from string import punctuation
-from urllib.parse import parse_qsl, quote
+from urllib.parse import parse_qsl, quote, urlencode
 
 from tillproof.core.traffic import Request, Response
 from tillproof.providers.paypal.twin.ledger import Ledger
@@ -42,6 +42,10 @@ class Visit:
         if self.named is None:
             raise DeadEnd(404, "INVALID_TOKEN", "The twin has no payment with this token.")
         return self.named
+
+    def query(self) -> str:
+        """What the next page of this visit needs in its address."""
+        return urlencode({"token": self.checkout().token, "sdk": int(self.hosted)})
 
     def leave(self, title: str, address: str | None, message: Json) -> Response:
         """Hands the buyer back to the shop."""

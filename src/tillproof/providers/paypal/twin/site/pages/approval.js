@@ -68,7 +68,8 @@ form.addEventListener("change", ({ target }) => target.id !== "email" && queueCh
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (addressFields && !/^[A-Z]{2}$/.test(typedAddress().country_code)) {
+  const edited = [...(addressFields?.elements ?? [])].some((at) => at.value !== at.defaultValue);
+  if (edited && !/^[A-Z]{2}$/.test(typedAddress().country_code)) {
     notice.textContent = "A country code has two letters, such as US.";
   } else if (await queueCheck()) {
     form.submit();

@@ -31,7 +31,7 @@ function buyersWindow({ windowOf, navigate, isClosed, close }) {
 
 // Null when the browser blocks it. It opens empty, while the click still allows a popup.
 function openPopup() {
-  const popup = open("", "_blank", "popup,width=500,height=720");
+  const popup = open("", "_blank", "popup,width=500,height=760");
   if (!popup) return null;
   return buyersWindow({
     windowOf: () => popup,
