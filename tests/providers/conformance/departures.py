@@ -25,6 +25,9 @@ DEPARTURES = {
     r"POST /v2/payments/\w+/\{id\}/(refund|capture) 200 status: is not listed": (
         "A replayed refund or capture is answered with 200 (two write-ups of sandbox runs)."
     ),
+    r"POST /v1/payments/(payment|authorization/\{id\}/capture) 200 status: is not listed": (
+        "A replay is answered with 200. That is recorded for v2, and listed for v1's refunds alone."
+    ),
     r"/orders/\{id\}/capture 422 .*'ACTION_DOES_NOT_MATCH_INTENT' breaks enum": (
         "Capturing an order that is meant for authorizing gives it (PayPal's Postman collection)."
     ),
@@ -33,6 +36,15 @@ DEPARTURES = {
     ),
     r"/reauthorize 422 .*'REAUTHORIZATION_TOO_SOON' breaks enum": (
         "Reauthorizing in the first three days gives it (several reports of sandbox runs)."
+    ),
+    r"PATCH /v2/checkout/orders/\{id\} 422 .*'PAYEE_ACCOUNT_INVALID' breaks enum": (
+        "The files let a patch change the payee, and list this for a bad payee on other calls."
+    ),
+    r"\.(brand|network): '(DINERS|UNKNOWN)' breaks enum": (
+        "The list of card brands has grown (PayPal's Python server SDK, 2.4.0)."
+    ),
+    r" 403 body: is not JSON": (
+        "A mock code that is foreign to the call gives an empty 403 (a write-up of a sandbox run)."
     ),
     r" 429 body: 'RATE_LIMIT_REACHED' breaks oneOf": (
         "The files have no 429, which PayPal's page on rate limiting describes."

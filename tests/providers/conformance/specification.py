@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from providers.conformance import SOURCES
 
@@ -21,6 +21,7 @@ class Breach:
         return f"{self.operation} {self.status} {self.place}: {self.problem}"
 
 
+@lru_cache(maxsize=1024)
 def breaches(method, path, status, body):
     """Empty also for a call that the files do not describe, such as a token or a page."""
     operation = find_operation(method, path)
