@@ -81,6 +81,6 @@ def test_a_refusal_names_the_field_and_echoes_the_value(paypal):
 
 def test_a_captured_breakdown_gains_zeros(paypal):
     paypal.charge(**itemised("10", {}, item_total="10"))
-    zeros = dict.fromkeys(("handling", "insurance", "shipping_discount"), usd("0.00"))
+    zeros = dict.fromkeys(("handling", "insurance", "shipping_discount", "tax_total"), usd("0.00"))
     breakdown = paypal.unit(paypal.entry.id)["amount"]["breakdown"]
     assert breakdown == {"item_total": usd("10.00"), **zeros}

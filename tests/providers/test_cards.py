@@ -89,6 +89,7 @@ def test_the_name_on_a_card_can_decline_it(paypal, name, code, status):
     [
         ({"number": None}, (422, "CARD_NUMBER_REQUIRED")),
         ({"number": "4012888888881882"}, (400, "INVALID_PARAMETER_VALUE")),
+        ({"number": "0000000000000000"}, (400, "INVALID_PARAMETER_VALUE")),
         ({"number": "4012 8888 8888 1881"}, (400, "INVALID_PARAMETER_SYNTAX")),
         ({"security_code": "40128"}, (400, "INVALID_STRING_LENGTH")),
         ({"expiry": None}, (422, "CARD_EXPIRY_REQUIRED")),

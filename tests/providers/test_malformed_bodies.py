@@ -23,7 +23,7 @@ RICH_TRANSACTION = {
     "invoice_number": "A-1",
     "item_list": {
         "items": [{"name": "Hat", "currency": "USD", "price": "9", "quantity": 1}],
-        "shipping_address": {"city": "Leeds"},
+        "shipping_address": {"line1": "2 High St", "city": "Leeds", "country_code": "GB"},
     },
 }
 V1_PATCH = [

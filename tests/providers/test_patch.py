@@ -68,7 +68,7 @@ def test_the_payee_and_the_buyers_address_can_change(paypal):
         (op("replace", f"{UNIT}/amount"), (422, "PATCH_VALUE_REQUIRED")),
         (op("remove", None), (422, "PATCH_PATH_REQUIRED")),
         (op("remove", f"{UNIT}/description"), (400, "INVALID_PATCH_OPERATION")),
-        (op("remove", UNIT), (400, "INVALID_ARRAY_MIN_ITEMS")),
+        (op("remove", UNIT), (400, "INVALID_PATCH_OPERATION")),
         (op("merge", f"{UNIT}/amount", 1), (400, "INVALID_PARAMETER_VALUE")),
     ],
 )

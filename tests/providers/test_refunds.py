@@ -20,7 +20,8 @@ def test_a_capture_is_refunded_in_parts(paypal):
     rest = refund(paypal, capture, prefer="return=representation", content_type=None)
     assert (rest["amount"]["value"], rest["invoice_id"]) == ("15.00", "A-1")
     assert rest["seller_payable_breakdown"]["total_refunded_amount"]["value"] == "20.00"
-    assert paypal.get(f"/v2/payments/refunds/{rest['id']}").json == rest.json
+    payer = {"email_address": "merchant@business.example.com", "merchant_id": "TWNMERCHANT42"}
+    assert paypal.get(f"/v2/payments/refunds/{rest['id']}").json == rest.json | {"payer": payer}
     assert refund(paypal, capture).brief == (422, "CAPTURE_FULLY_REFUNDED")
 
     order = paypal.order(paypal.entry.id)

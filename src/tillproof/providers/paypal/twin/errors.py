@@ -63,7 +63,9 @@ class Refused(Exception):
         if self.issue:
             detail = {"issue": self.issue, "description": self.description}
             if self.pointer:
-                detail |= {"field": self.pointer, "location": self.location}
+                detail["field"] = self.pointer
+            if self.pointer and self.location != "header":
+                detail["location"] = self.location
             if self._echo is not None:
                 detail["value"] = self._echo
             body["details"] = [detail]

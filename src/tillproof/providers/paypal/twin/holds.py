@@ -64,6 +64,9 @@ def reauthorize(
     ledger: Ledger, authorization: Authorization, amount: Money | None, outcome: Outcome | None
 ) -> Authorization:
     hold, first = authorization.hold, authorization.amount
+    # The specification gives this call no issue of its own for either.
+    if hold.status in (HoldStatus.DENIED, HoldStatus.EXPIRED):
+        raise Refused("TRANSACTION_REFUSED")
     _check_usable(ledger, hold)
     if hold.used_up:
         raise Refused("AUTHORIZATION_ALREADY_CAPTURED")

@@ -17,6 +17,7 @@ from tillproof.core.money import Money
 from tillproof.providers.paypal.codes import REFUSAL_ISSUES, Api
 from tillproof.providers.paypal.twin.errors import Refused
 from tillproof.providers.paypal.twin.forgeries import WRONG_SUMS, forge
+from tillproof.providers.paypal.twin.people import account_id
 from tillproof.providers.paypal.twin.state import (
     Account,
     Authorization,
@@ -90,6 +91,7 @@ class Ledger:
         checkout = Checkout(checkout_id, token, api, intent, units, self.clock.now())
         self.checkouts.append(checkout)
         self._by_name[checkout_id] = self._by_name[token] = checkout
+        self._by_name[checkout.cart] = checkout
         return checkout
 
     def discard(self, checkout: Checkout) -> None:
@@ -100,7 +102,8 @@ class Ledger:
     def approve(self, checkout: Checkout, email: str) -> bool:
         if checkout.completed or self._expired(checkout):
             return False
-        checkout.payer = self._payers.setdefault(email, Account(self.ids.upper(13), email))
+        newcomer = Account(account_id(self.ids.upper(13)), email)
+        checkout.payer = self._payers.setdefault(email, newcomer)
         checkout.card = None
         self._note_approval(checkout)
         return True

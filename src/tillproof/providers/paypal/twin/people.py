@@ -1,5 +1,6 @@
 """The payee that a shop names, and the made-up details of every buyer."""
 
+from base64 import b32encode
 from hashlib import sha256
 
 from tillproof.providers.paypal.twin.fields import Field
@@ -14,6 +15,12 @@ POSTCODE = "95131"
 COUNTRY = "US"
 
 
+def account_id(seed: str) -> str:
+    """PayPal's account ids have no 0, 1, I or O."""
+    letters = b32encode(sha256(seed.encode()).digest()).decode()
+    return letters[:13].replace("I", "8").replace("O", "9")
+
+
 def read_payee(payee: Field, email_key: str) -> Account:
     """Whoever the shop names is taken to exist. With no name, the caller is paid."""
     email = payee[email_key].optional_text(254)
@@ -24,5 +31,4 @@ def read_payee(payee: Field, email_key: str) -> Account:
         return MERCHANT
     if not merchant_id and (email or MERCHANT.email).strip().lower() == MERCHANT.email:
         return MERCHANT
-    derived_id = sha256(str(email).encode()).hexdigest()[:13].upper()
-    return Account(merchant_id or derived_id, email or "payee@business.example.com")
+    return Account(merchant_id or account_id(str(email)), email or "payee@business.example.com")

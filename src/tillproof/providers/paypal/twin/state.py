@@ -224,6 +224,11 @@ class Checkout:
         return self.units[0].hold
 
     @property
+    def cart(self) -> str:
+        """The id in the form of an order's, which a v1 payment has too."""
+        return self.token.removeprefix("EC-")
+
+    @property
     def authorizes(self) -> bool:
         return self.intent.lower() == "authorize"
 

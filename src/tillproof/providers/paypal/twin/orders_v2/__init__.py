@@ -102,7 +102,10 @@ def _open(call: ApiCall) -> Checkout:
     # An order for card fields names its verification now, and gets its card from the browser.
     if verification := cards.read_verification(offered):
         details["verification"] = verification
-    card = cards.read_card(offered, call.now, None) if offered["number"].filled else None
+    card = None
+    if offered["number"].filled:
+        offered["expiry"].text(7)
+        card = cards.read_card(offered, call.now, None)
     if card and not call.request.headers.get("paypal-request-id"):
         raise Refused("PAYPAL_REQUEST_ID_REQUIRED", 400)
 

@@ -9,6 +9,7 @@ from tillproof.providers.paypal.twin.state import Card, Json
 
 WHEN_REQUIRED = "SCA_WHEN_REQUIRED"
 _ALWAYS = ("SCA_ALWAYS", "3D_SECURE")
+_SHORTEST_SHOWN_NAME = 2
 _DECLINES = {
     "CCREJECT-REFUSED": "0500",
     "CCREJECT-SF": "9500",
@@ -24,8 +25,8 @@ _BRANDS = {
     "4": "VISA",
     "5[1-5]|2[2-7]": "MASTERCARD",
     "3[47]": "AMEX",
-    "3[0689]": "DINERS",
     "35": "JCB",
+    "3[0689]": "DINERS",
     "6011|64|65": "DISCOVER",
     "62": "CHINA_UNION_PAY",
     "5|6": "MAESTRO",
@@ -60,13 +61,12 @@ def read_card(field: Field, now: datetime, verification: str | None) -> Card:
     if expiry < f"{now:%Y-%m}":
         field["expiry"].refuse("CARD_EXPIRED", 422)
     holder = field["name"].optional_text(300)
-    brands = (brand for start, brand in _BRANDS.items() if re.match(start, number))
     authentication, challenges = _authenticate(number, read_verification(field) or verification)
     return Card(
         name=holder,
         last_digits=number[-4:],
         expiry=expiry,
-        brand=next(brands, "UNKNOWN"),
+        brand=_brands(number)[0],
         decline_code=_DECLINES.get(holder or ""),
         authentication=authentication,
         challenge_due=challenges,
@@ -74,7 +74,7 @@ def read_card(field: Field, now: datetime, verification: str | None) -> Card:
 
 
 def card_json(card: Card) -> Json:
-    body: Json = {"name": card.name} if card.name else {}
+    body: Json = {"name": card.name} if len(card.name or "") >= _SHORTEST_SHOWN_NAME else {}
     body |= {
         "last_digits": card.last_digits,
         "expiry": card.expiry,
@@ -92,13 +92,17 @@ def _read_number(card: Field) -> str:
         number = card["number"].text(19, shortest=13, pattern="[0-9]+")
         if card["security_code"].filled:
             card["security_code"].text(4, shortest=3, pattern="[0-9]+")
-        if not _passes_luhn(number):
+        if not (_passes_luhn(number) and _brands(number)):
             card["number"].refuse("INVALID_PARAMETER_VALUE")
     except Refused as refusal:
         # An echo would put the card into histories and reports.
         refusal.value = None
         raise
     return number
+
+
+def _brands(number: str) -> list[str]:
+    return [brand for start, brand in _BRANDS.items() if re.match(start, number)]
 
 
 def _passes_luhn(number: str) -> bool:

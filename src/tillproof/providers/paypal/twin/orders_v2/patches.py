@@ -28,6 +28,8 @@ def patched(order: Json, operations: Field) -> Json:
             apply(document, verb, text, operation)
         elif not _NOT_KEPT.fullmatch(text):
             _patch_unit(Field(document)["purchase_units"], verb, operation)
+    if document.get("purchase_units") == []:
+        operations.refuse("INVALID_PATCH_OPERATION")
     return document
 
 

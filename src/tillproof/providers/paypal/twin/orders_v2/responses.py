@@ -145,12 +145,22 @@ def _unit(order: Checkout, unit: Unit) -> Json:
     return body
 
 
+def _fill_in(body: Json, unit: Unit) -> None:
+    """PayPal adds defaults of its own to a completed order."""
+    zero, zeros = money_json(unit.amount.with_amount(Decimal(0))), list(_ZERO_ONCE_CAPTURED)
+    if items := body.get("items"):
+        body["items"] = [{"tax": zero, **item} for item in items]
+        body.setdefault("description", items[0]["name"])
+        if unit.captures:
+            zeros.append("tax_total")
+    if parts := body["amount"].get("breakdown"):
+        body["amount"]["breakdown"] = dict.fromkeys(zeros, zero) | parts
+
+
 def _shown_unit(call: Linker, order: Checkout, unit: Unit) -> Json:
     body = _unit(order, unit)
     if order.completed:
-        if parts := body["amount"].get("breakdown"):
-            zero = money_json(unit.amount.with_amount(Decimal(0)))
-            body["amount"]["breakdown"] = dict.fromkeys(_ZERO_ONCE_CAPTURED, zero) | parts
+        _fill_in(body, unit)
         payments = {
             "authorizations": [authorization_json(call, each) for each in unit.authorizations],
             "captures": [capture_json(call, capture) for capture in unit.captures],

@@ -45,9 +45,9 @@ def get(call: ApiCall) -> Reply:
 def patch(call: ApiCall) -> Reply:
     operations = json_body(call.request)
     payment = _find_payment(call)
+    unit = requests.read_transaction(patched(responses.patchable(payment.units[0]), operations))
     check_unfinished(payment)
-    transaction = patched(responses.patchable(payment.units[0]), operations)
-    call.ledger.amend(payment, payment.intent, [requests.read_transaction(transaction)])
+    call.ledger.amend(payment, payment.intent, [unit])
     return get(call)
 
 

@@ -50,7 +50,7 @@ def payment_json(call: Linker, payment: Checkout) -> Json:
         "links": [call.link("self", "GET", path)],
     }
     if payment.payer:
-        body["cart"] = payment.token.removeprefix("EC-")
+        body["cart"] = payment.cart
         body["payer"]["status"] = "VERIFIED"
         body["payer"]["payer_info"] = {
             "email": payment.payer.email,
@@ -226,6 +226,8 @@ def _amount(unit: Unit) -> Json:
 
 def _transaction(call: Linker, payment: Checkout, unit: Unit) -> Json:
     body = patchable(unit)
+    if isinstance(options := body.get("payment_options"), dict):
+        body["payment_options"] = {"recurring_flag": False, "skip_fmf": False, **options}
     if payment.payer:
         body["item_list"] = {**body.get("item_list", {}), "shipping_address": _address(payment)}
     else:

@@ -42,7 +42,9 @@ def get_refund(call: ApiCall) -> Reply:
     refund = call.ledger.refunds.get(call.resource_id)
     if refund is None:
         raise not_found("refund_id", call.resource_id)
-    return Reply(200, refund_json(call, refund), refund.capture.checkout)
+    merchant = refund.capture.unit.payee
+    payer = {"email_address": merchant.email, "merchant_id": merchant.id}
+    return Reply(200, {**refund_json(call, refund), "payer": payer}, refund.capture.checkout)
 
 
 def _find_capture(call: ApiCall) -> Capture:

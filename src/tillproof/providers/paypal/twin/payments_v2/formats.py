@@ -68,19 +68,21 @@ def authorization_json(call: Linker, authorization: Authorization) -> Json:
     if hold.status is HoldStatus.PENDING:
         body["status_details"] = {"reason": "PENDING_REVIEW"}
     if card := hold.checkout.card:
-        body |= _processing(card, authorization.id, declined=hold.status is HoldStatus.DENIED)
+        body |= _processing(card, authorization, declined=hold.status is HoldStatus.DENIED)
     return body
 
 
 def whole_authorization(call: Linker, authorization: Authorization) -> Json:
     """An authorization by itself, outside its order."""
     hold = authorization.hold
-    return authorization_json(call, authorization) | _context(hold.unit, order_id=hold.checkout.id)
+    return authorization_json(call, authorization) | _context(
+        hold.unit, order_id=hold.checkout.cart
+    )
 
 
 def whole_capture(call: Linker, capture: Capture) -> Json:
     """A capture by itself, outside its order."""
-    related = {"order_id": capture.checkout.id}
+    related = {"order_id": capture.checkout.cart}
     if capture.authorization:
         related["authorization_id"] = capture.authorization.id
     return capture_json(call, capture) | _context(capture.unit, **related)
@@ -108,7 +110,7 @@ def capture_json(call: Linker, capture: Capture) -> Json:
         "update_time": timestamp(capture.updated),
     }
     if card := capture.checkout.card:
-        body |= _processing(card, capture.id, declined=capture.status is CaptureStatus.DECLINED)
+        body |= _processing(card, capture, declined=capture.status is CaptureStatus.DECLINED)
     if capture.status is CaptureStatus.PENDING:
         body["status_details"] = {"reason": "PENDING_REVIEW"}
     else:
@@ -165,14 +167,16 @@ def _protection(checkout: Checkout, *, good: bool) -> Json:
     return {"status": "ELIGIBLE", "dispute_categories": categories}
 
 
-def _processing(card: Card, name: str, *, declined: bool) -> Json:
+def _processing(card: Card, charge: Authorization | Capture, *, declined: bool) -> Json:
     codes = ("G", "P", card.decline_code or "0500") if declined else ("A", "M", "0000")
-    reference = f"{int(name, 36) % 10**15:015}"
+    reference = {"id": f"{int(charge.id, 36) % 10**15:015}", "network": card.brand}
+    if declined:
+        reference |= {"id": "0" * 15, "date": f"{charge.created:%m%d}"}
     return {
         "processor_response": dict(
             zip(("avs_code", "cvv_code", "response_code"), codes, strict=True)
         ),
-        "network_transaction_reference": {"id": reference, "network": card.brand},
+        "network_transaction_reference": reference,
     }
 
 
