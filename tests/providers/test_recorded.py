@@ -17,7 +17,6 @@ WITHOUT_A_REQUEST = {
     "v2-order-03.1",
 }
 MISMATCHES = {
-    "v1-01.4": "The patch is invalid and late. PayPal names the first fault, the twin the other.",
     "v2-auth-01.1": "PayPal gave the shipping address the state XX, which was not sent.",
     "v2-order-06.2": "A billing agreement, which the twin lacks, supplied a name to ship to.",
     "v2-order-11.2": "A billing agreement, which the twin lacks, supplied a name to ship to.",
@@ -27,8 +26,6 @@ MISMATCHES = {
         "The twin refunds the rest, as the specification says."
     ),
 }
-
-FIELDS_MISSING = pytest.mark.xfail(reason="The twin lacks fields that PayPal adds to a paid order")
 
 
 @pytest.fixture(scope="module")
@@ -46,14 +43,12 @@ def test_every_exchange_is_replayed_unless_its_request_was_not_recorded(replayed
     assert {each["id"] for each in exchanges} - WITHOUT_A_REQUEST == replayed.keys()
 
 
-@FIELDS_MISSING
 def test_the_exchanges_that_differ_are_the_listed_ones(replayed):
     differing = {name: found for name, found in replayed.items() if found}
     assert {name: found for name, found in differing.items() if name not in MISMATCHES} == {}
     assert differing.keys() == MISMATCHES.keys()
 
 
-@FIELDS_MISSING
 def test_nine_in_ten_match(replayed):
     assert 10 * sum(not found for found in replayed.values()) >= 9 * len(replayed)
 
