@@ -40,7 +40,7 @@ DEPARTURES = {
     r"PATCH /v2/checkout/orders/\{id\} 422 .*'PAYEE_ACCOUNT_INVALID' breaks enum": (
         "The files let a patch change the payee, and list this for a bad payee on other calls."
     ),
-    r"\.(brand|network): '(DINERS|UNKNOWN)' breaks enum": (
+    r"\.(brand|network): 'DINERS' breaks enum": (
         "The list of card brands has grown (PayPal's Python server SDK, 2.4.0)."
     ),
     r" 403 body: is not JSON": (
