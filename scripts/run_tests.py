@@ -1,7 +1,8 @@
 """Installs what the tests need and runs them. Arguments go to pytest.
 
-A program that is missing is installed from conda-forge into .programs, where micromamba, mamba
-or conda is at hand. Otherwise its tests are skipped under its name, and in CI they fail.
+A missing program comes from conda-forge, into .programs, where micromamba, mamba or conda is at
+hand, or from apt when this runs as root. Otherwise its tests are skipped under its name, and in
+CI they fail.
 """
 
 import os
@@ -12,20 +13,25 @@ import sys
 import environment
 
 PROGRAMS = environment.ROOT / ".programs"
-PACKAGES = {
+FROM_CONDA = {
+    "docker-compose": "docker-compose",
+    "javac": "openjdk=17",
     "mongod": "mongodb=8",
     "mysqld": "mysql-server",
     "npm": "nodejs=20",
     "postgres": "postgresql",
 }
+FROM_APT = {
+    "chromium": ["chromium"],
+    "php": ["php-cli", "php-curl", "php-sqlite3"],
+    "ruby": ["ruby"],
+}
 
 
-def provide(program: str, package: str) -> None:
+def provide_from_conda(program: str, package: str) -> None:
     # Each has a prefix of its own, since they want different versions of the same libraries.
     prefix = PROGRAMS / program
     installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-    if shutil.which(program):
-        return
     if installer and not (prefix / "bin" / program).exists():
         print(f"Installing {package} into {prefix}", flush=True)
         shutil.rmtree(prefix, ignore_errors=True)
@@ -34,8 +40,18 @@ def provide(program: str, package: str) -> None:
     os.environ["PATH"] += os.pathsep + str(prefix / "bin")
 
 
+def provide_from_apt(packages: list[str]) -> None:
+    if packages and shutil.which("apt-get") and os.geteuid() == 0:
+        print(f"Installing {', '.join(packages)} with apt", flush=True)
+        env = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
+        for words in (["update"], ["install", "--yes", "--no-install-recommends", *packages]):
+            subprocess.run(["apt-get", "-qq", *words], env=env, check=False)
+
+
 if __name__ == "__main__":
     environment.install(for_tests=True)
-    for name, conda_package in PACKAGES.items():
-        provide(name, conda_package)
+    provide_from_apt([p for name, some in FROM_APT.items() if not shutil.which(name) for p in some])
+    for name, conda_package in FROM_CONDA.items():
+        if not shutil.which(name):
+            provide_from_conda(name, conda_package)
     sys.exit(environment.run("python", "-m", "pytest", "--numprocesses=2", *sys.argv[1:]))

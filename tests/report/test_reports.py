@@ -88,7 +88,7 @@ RECEIPT = """
 │  ──────────────────────────────────────────────────────────────────  │
 │  358.00 EUR  Paid                   58.00 EUR  settled               │
 │  order o1                           p1                               │
-│                                     capture c1                       │
+│                                     transaction c1                   │
 │                                     358.00 EUR  never approved       │
 │                                     p0                               │
 │                                                                      │

@@ -53,7 +53,7 @@ def payment_lines(payment: Payment) -> tuple[str, str]:
         state += (
             ", to another merchant" if payment.planted == "other-payee" else ", the buyer's own"
         )
-    charges = "".join(f"\ncapture {charge}" for charge in payment.charges)
+    charges = "".join(f"\ntransaction {charge}" for charge in payment.charges)
     return f"{payment.amount}  {state}", f"{payment.id}{charges}"
 
 
