@@ -22,10 +22,10 @@ DEPARTURES = {
     r"(/refund|\.refunds\[\]).*\.custom_id: .* breaks pattern": (
         "A refund inherits any custom_id, also one with a colon (recorded, v2-refund-01.3)."
     ),
-    r"POST /v2/payments/\w+/\{id\}/(refund|capture) 200 status: is not listed": (
-        "A replayed refund or capture is answered with 200 (two write-ups of sandbox runs)."
+    r"POST /v2/payments/\w+/\{id\}/(refund|capture|reauthorize) 200 status: is not listed": (
+        "A replay is answered with 200 (two write-ups of sandbox runs, for refund and capture)."
     ),
-    r"POST /v1/payments/(payment|authorization/\{id\}/capture) 200 status: is not listed": (
+    r"POST /v1/payments/(payment|authorization/\{id\}/(capture|reauthorize)) 200 status:": (
         "A replay is answered with 200. That is recorded for v2, and listed for v1's refunds alone."
     ),
     r"/orders/\{id\}/capture 422 .*'ACTION_DOES_NOT_MATCH_INTENT' breaks enum": (
