@@ -1,4 +1,5 @@
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -12,6 +13,20 @@ COMPLETED = ("PAYMENT.CAPTURE.COMPLETED", "SUCCESS")
 def test_events_go_out_unasked_and_verify(hooked):
     hooked.client.buy()
     assert [hooked.arrivals.get(timeout=60) for _ in range(2)] == [APPROVED, COMPLETED]
+
+
+def test_an_event_comes_early_while_the_answer_to_its_capture_is_held(hooked):
+    order, another = hooked.client.approved(), hooked.client.approved()
+    hold = {"operation": "capture", "effect": "barrier", "when": "after", "wait_s": 60}
+    hooked.client.control("faults", {**hold, "occurrence": "always"})
+    with ThreadPoolExecutor() as pool:
+        capture = pool.submit(
+            hooked.client.post, f"/v2/checkout/orders/{order}/capture", json={}, timeout=60
+        )
+        assert [hooked.arrivals.get(timeout=30) for _ in range(3)][-1] == COMPLETED
+        assert not capture.done()
+        hooked.client.capture(another)
+        assert capture.result().status_code == 201
 
 
 def test_a_refused_event_is_retried_when_its_time_comes(hooked):

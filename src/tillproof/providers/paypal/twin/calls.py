@@ -92,6 +92,8 @@ class Reply:
     status: int
     body: Json | None = None
     checkout: Checkout | None = None
+    code: str | None = None
+    """For the history, where a 200 means no."""
 
 
 Handler = Callable[[ApiCall], Reply]

@@ -193,6 +193,7 @@ class PayPalTwin:
         return Answer(
             _response(reply.status, reply.body, debug_id),
             payment=reply.checkout.id if reply.checkout else None,
+            code=reply.code,
             debug_id=debug_id,
         )
 

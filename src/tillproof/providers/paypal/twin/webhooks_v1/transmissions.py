@@ -56,7 +56,8 @@ def verify(listeners: Listeners, call: ApiCall) -> Reply:
     # This padding has no random part, so signing again gives the one valid signature.
     expected = _signature(transmission, time, listeners.signing_id(webhook_id), event)
     genuine = (algorithm, url, signature) == (_ALGORITHM, _certificate_url(), expected)
-    return Reply(200, {"verification_status": "SUCCESS" if genuine else "FAILURE"})
+    status = "SUCCESS" if genuine else "FAILURE"
+    return Reply(200, {"verification_status": status}, code=None if genuine else status)
 
 
 def _event_as_sent(request: Request) -> bytes:
