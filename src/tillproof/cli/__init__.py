@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -81,6 +82,15 @@ def prove(
     listen: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where an attached shop finds the twin.")
     ] = "127.0.0.1",
+    backend: Annotated[
+        str, typer.Option(metavar="twin|sandbox", help="What answers the shop's PayPal calls.")
+    ] = "twin",
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the sandbox can send its events.")
+    ] = None,
+    public_port: Annotated[
+        int, typer.Option(metavar="N", min=1, max=65535, help="The local end of --public-url.")
+    ] = 8788,
 ) -> None:
     """Run the catalogue of scenarios against a shop."""
     with _clear_errors():
@@ -88,8 +98,18 @@ def prove(
         from tillproof.engine import Options
 
         options = Options(_patterns(only), seed, isolate, allow_remote, listen)
+        options = replace(options, backend=backend, public_url=public_url, public_port=public_port)
         reporting = Reporting(json_file, junit_file, strict, fail_on_skip)
         raise typer.Exit(run_prove(path, options, reporting))
+
+
+@twin_app.command()
+def verify() -> None:
+    """Compare the twin's answers with those of PayPal's sandbox."""
+    with _clear_errors():
+        from tillproof.cli.verify import run_verify
+
+        raise typer.Exit(run_verify())
 
 
 @app.command()

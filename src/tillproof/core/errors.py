@@ -5,6 +5,7 @@ TillproofError
 │   └── ShopFileError
 └── HarnessError        the proof could not tell (exit 3)
     ├── ProcessError    a command died or never became ready
+    ├── SandboxError    the provider's sandbox failed unasked
     └── ReaderError     the shop's record could not be read
 """
 
@@ -52,6 +53,10 @@ class ProcessError(HarnessError):
 
 
 class ReaderError(HarnessError):
+    pass
+
+
+class SandboxError(HarnessError):
     pass
 
 

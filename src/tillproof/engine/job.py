@@ -21,6 +21,10 @@ class Options:
     """Where the front listens for a shop that is attached."""
     repeat: tuple[str, ...] | None = None
     """The start of the command that repeats a scenario, where it is not `tillproof prove`."""
+    backend: str = "twin"
+    public_url: str | None = None
+    """Where the sandbox can send events. The user leads it to `public_port` on loopback."""
+    public_port: int = 8788
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ def lack_before(scenario: Scenario, stage: Stage) -> Lack | None:
         assert stage.habits is not None
         api = f"{stage.provider.name}'s {stage.habits.sample.api}"
         return Lack(reason=f"The shop uses {api}, which never gives this answer.")
+    if reason := _beyond_the_sandbox(scenario, stage):
+        return Lack(reason=reason)
     stops_shop = any(move.do == "restart" for move in scenario.steps) or any(
         fault.effect is Effect.KILL for fault in scenario.faults
     )
@@ -79,6 +81,14 @@ def _realisms(scenario: Scenario, stage: Stage) -> set[Realism]:
         return set()
     outcomes = (fault.outcome for fault in scenario.faults if fault.outcome)
     return {stage.provider.realism(outcome, stage.habits.sample) for outcome in outcomes}
+
+
+def _beyond_the_sandbox(scenario: Scenario, stage: Stage) -> str | None:
+    if stage.sandbox is None or stage.habits is None:
+        return None
+    wanted = [*(f.outcome for f in scenario.faults), *(move.forgery for move in scenario.steps)]
+    reasons = (stage.sandbox.why_not(each, stage.habits.sample) for each in wanted if each)
+    return next(filter(None, reasons), None)
 
 
 def _needs_a_plain_finish(scenario: Scenario, stage: Stage) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 
+from tillproof.core.errors import TillproofError
 from tillproof.core.history import DeadEnd, Doubt, History
 from tillproof.core.pricing import basket_of
 from tillproof.engine import blame
@@ -53,9 +54,18 @@ class Play:
             settle(stage, recorder, self._courier)
             if played_out:
                 self._check_faults_fired()
+        except TillproofError:
+            self._check_sandbox()
+            raise
         finally:
             stage.switchboard.watch = Watch(lambda _event: None)
+        self._check_sandbox()
         return recorder.history()
+
+    def _check_sandbox(self) -> None:
+        """What a shop does while the sandbox fails unasked is not held against it."""
+        if self._stage.sandbox:
+            self._stage.sandbox.check()
 
     def _close_browsers(self) -> None:
         for buyer in self.buyers.values():

@@ -14,6 +14,7 @@ from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.results import Problem, Result, Run, Verdict
 from tillproof.engine.events import Emit, Event, Notice, ScenarioFinished
 from tillproof.engine.job import INTERRUPTED, Ending, Job, Options
+from tillproof.engine.sandboxing import check_backend
 from tillproof.engine.supervisor import run_in_worker
 from tillproof.providers import default_provider
 from tillproof.scenarios import PLAIN_PURCHASE, catalogue, select
@@ -40,6 +41,7 @@ def load_shop(path: Path) -> ShopFile:
 def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) -> Run:
     """Runs the catalogue. Bad input raises; whatever goes wrong later is the run's `problem`."""
     scenarios = select(catalogue(file.pricing), options.only)
+    check_backend(file, options, default_provider())
     unisolated_because = _check_reach(file, options)
     started, clock = datetime.now(UTC), time.monotonic()
     run_id = f"{started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
@@ -82,6 +84,7 @@ def prove(file: ShopFile, options: Options, emit: Emit = lambda _event: None) ->
     run = Run(
         id=run_id,
         shop=file.spec.shop.name,
+        backend=options.backend,
         seed=options.seed,
         started=started,
         seconds=round(time.monotonic() - clock, 3),
@@ -116,7 +119,9 @@ def _check_reach(file: ShopFile, options: Options) -> str | None:
             f"{remote[1]} is not this machine, and a proof places many orders.",
             "Pass --allow-remote if it is a test system that is yours to fill with them.",
         )
-    if file.attached:
+    if options.backend == "sandbox":
+        because = "the sandbox is on the internet"
+    elif file.attached:
         because = "the shop is started by you"
     elif remote:
         because = f"the shop needs {remote[1]}"
@@ -167,6 +172,9 @@ def _repeat_command(file: ShopFile, options: Options, scenario: str) -> str:
     words += ["--allow-remote"] if options.allow_remote else []
     words += ["--no-isolate"] if options.isolate is False else []
     words += ["--listen", options.listen] if options.listen != Options.listen else []
+    words += ["--backend", options.backend] if options.backend != Options.backend else []
+    if options.public_url:
+        words += ["--public-url", options.public_url, "--public-port", str(options.public_port)]
     return shlex.join(words)
 
 

@@ -37,11 +37,12 @@ class Recorder:
         return [event for event in self._events[since:] if isinstance(event, Call)]
 
     def history(self) -> History:
-        file = self._stage.shop.file
+        file, habits, sandbox = self._stage.shop.file, self._stage.habits, self._stage.sandbox
+        withheld = sandbox is not None and sandbox.withholds_events
         return History(
             provider=self._stage.provider.name,
             pricing=file.pricing,
-            undelivered_webhook=bool(self._stage.habits and self._stage.habits.refuses_events),
+            undelivered_webhook=withheld or bool(habits and habits.refuses_events),
             events=tuple(self._events),
         )
 

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from tillproof.core.errors import HarnessError, ReaderError, TillproofError
+from tillproof.core.errors import HarnessError, ReaderError, SandboxError, TillproofError
 from tillproof.core.faults import Operation
 from tillproof.core.history import Arrival, Call, Doubt, History
 from tillproof.core.results import Judgement, Result, Verdict
@@ -99,6 +99,8 @@ def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, job: Job, emit: 
             if caveat:
                 play.recorder.add(caveat)
         run_control(stage, play.recorder, plain)
+    except SandboxError as error:
+        play.recorder.add(Doubt(reason=str(error)))
     except TillproofError as error:
         play.recorder.add(Doubt(reason=str(error), voids_findings=False))
         stopped = error

@@ -23,7 +23,7 @@ from tillproof.engine.events import Emit, Working
 from tillproof.engine.job import Job
 from tillproof.engine.network import Network, open_inside
 from tillproof.engine.routing_check import check_routing
-from tillproof.providers.base import Provider, Twin
+from tillproof.providers.base import Provider, Sandbox, Twin
 from tillproof.scenarios.picks import Picks
 from tillproof.shop.merchant import Merchant
 from tillproof.shop.processes import MARK
@@ -67,15 +67,19 @@ class Stage:
     chromium: "Chromium | None"
     scratch: Path
     habits: Habits | None = None
+    sandbox: Sandbox | None = None
+    """The same object as `twin`, in a run against the provider's sandbox."""
 
 
 @contextlib.contextmanager
-def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> Iterator[Stage]:
+def open_stage(
+    job: Job, provider: Provider, network: Network, emit: Emit, sandbox: Sandbox | None = None
+) -> Iterator[Stage]:
     file = job.file
     # Not the seed: a shop's database may outlive a run, and must never meet an id twice.
     random, clock = SystemRandom(), Clock()
-    twin = provider.twin(clock, random, earlier_tokens=file.attached)
-    switchboard = Switchboard(twin, network.hosts)
+    twin = sandbox or provider.twin(clock, random, earlier_tokens=file.attached)
+    switchboard = Switchboard(twin, network.hosts, remote=sandbox is not None)
     at_start: list[Call | OtherHost] = []
     switchboard.watch = Watch(at_start.append)
     attachment = None
@@ -144,6 +148,7 @@ def open_stage(job: Job, provider: Provider, network: Network, emit: Emit) -> It
             clock=clock,
             chromium=chromium,
             scratch=job.scratch,
+            sandbox=sandbox,
         )
 
 

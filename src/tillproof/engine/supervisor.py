@@ -18,6 +18,7 @@ from tillproof.engine.job import Ending, Job
 from tillproof.shop.processes import describe_exit, marked_processes, stop_all
 
 _CLEANUP_S = 20
+_REFUNDING_S = 600
 
 
 def run_in_worker(job: Job, emit: Emit) -> Ending:
@@ -67,7 +68,8 @@ def _clean_up(worker: subprocess.Popen[bytes], job: Job) -> None:
     try:
         # The end of its input tells the worker to stop. A second Ctrl-C skips the wait.
         with contextlib.suppress(subprocess.TimeoutExpired):
-            worker.communicate(timeout=_CLEANUP_S)
+            refunds = job.options.backend == "sandbox"
+            worker.communicate(timeout=_REFUNDING_S if refunds else _CLEANUP_S)
     finally:
         worker.kill()
         worker.wait()

@@ -16,6 +16,7 @@ from tillproof.engine.events import Event, Notice
 from tillproof.engine.job import INTERRUPTED, Ending, Job
 from tillproof.engine.network import choose_network
 from tillproof.engine.runner import run_scenarios
+from tillproof.engine.sandboxing import open_sandbox, take_credentials
 from tillproof.engine.stage import open_stage
 from tillproof.engine.supervisor import sweep
 from tillproof.providers import default_provider
@@ -38,6 +39,7 @@ def main() -> None:
 
     provider, isolated, problem = default_provider(), False, None
     refused: set[str] = set()
+    env = take_credentials(job, provider)
     try:
         if job.setup_only:
             _stop_when_told()
@@ -48,7 +50,10 @@ def main() -> None:
             network = choose_network(job, provider, gate, send)
             isolated = network.isolated
             _stop_when_told()
-            with open_stage(job, provider, network, send) as stage:
+            with (
+                open_sandbox(job, provider, env, send) as sandbox,
+                open_stage(job, provider, network, send, sandbox) as stage,
+            ):
                 refused = stage.switchboard.refused
                 run_scenarios(stage, job, send)
     except TillproofError as error:

@@ -1,6 +1,7 @@
 """What the engine needs from a payment provider."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum, auto
 from random import Random
@@ -69,11 +70,47 @@ class Twin(Backend, Protocol):
         ...
 
 
+class Sandbox(Twin, Protocol):
+    """The provider's own test system in the twin's place. Its calls block."""
+
+    @property
+    def withholds_events(self) -> bool:
+        """Whether the shop listens for events that cannot be brought to it."""
+        ...
+
+    def why_not(self, wanted: Outcome | Forgery, sample: Payment) -> str | None:
+        """Why it cannot bring this about for a shop whose payments look like `sample`."""
+        ...
+
+    def check(self) -> None:
+        """Raises SandboxError if it has failed unasked since the last check."""
+        ...
+
+
+@dataclass(frozen=True)
+class Tunnel:
+    """A public address that the user leads to a local port."""
+
+    url: str
+    port: int
+
+
 class Provider(Protocol):
     name: str
     hosts: tuple[str, ...]
     placeholders: tuple[str, ...]
     payment_placeholders: tuple[str, ...]
+    sandbox_variables: tuple[str, ...]
+
+    def check_sandbox(self, env: Mapping[str, str]) -> None:
+        """Raises InputError unless `env` holds what the sandbox needs."""
+        ...
+
+    def sandbox(
+        self, env: Mapping[str, str], tunnel: Tunnel | None, left: Callable[[list[str]], None]
+    ) -> AbstractContextManager[Sandbox]:
+        """On leaving it refunds the run's captures, and tells `left` what it could not undo."""
+        ...
 
     def realism(self, outcome: Outcome, sample: Payment) -> Realism:
         """How real the outcome is for a shop whose payments look like `sample`."""

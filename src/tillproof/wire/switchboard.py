@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tillproof.core.faults import Effect, Fault, Operation
+from tillproof.core.faults import Effect, Fault, Operation, Outcome
 from tillproof.core.history import Call, OtherHost
 from tillproof.core.hosts import is_local
 from tillproof.core.traffic import Answer, Backend, Purpose, Request, Response
@@ -89,8 +89,9 @@ class Watch:
 
 
 class Switchboard:
-    def __init__(self, backend: Backend, hosts: Hosts) -> None:
+    def __init__(self, backend: Backend, hosts: Hosts, *, remote: bool = False) -> None:
         self._backend = backend
+        self._remote = remote
         self._hosts = hosts
         self._in_flight = 0
         self.watch = Watch(lambda _event: None)
@@ -121,12 +122,17 @@ class Switchboard:
             return stub
         watch, purpose = self.watch, self._backend.purpose(request)
         if purpose.payment in watch.ignored:
-            return self._backend.answer(request).response
+            return (await self._ask(request)).response
         self._in_flight += 1
         try:
             return await self._exchange(request, purpose, watch)
         finally:
             self._in_flight -= 1
+
+    async def _ask(self, request: Request, outcome: Outcome | None = None) -> Answer:
+        if self._remote:
+            return await asyncio.to_thread(self._backend.answer, request, outcome)
+        return self._backend.answer(request, outcome)
 
     async def _exchange(self, request: Request, purpose: Purpose, watch: Watch) -> Response | None:
         fault = watch.fault_for(purpose.operation)
@@ -134,7 +140,7 @@ class Switchboard:
             await watch.hold(fault)
         true_answer = None
         if not (fault and fault.hides_answer and fault.when == "before"):
-            true_answer = self._backend.answer(request, fault.outcome if fault else None)
+            true_answer = await self._ask(request, fault.outcome if fault else None)
         if fault and fault.when == "after":
             await watch.hold(fault)
         shown = self._in_place_of(true_answer, request, fault) if fault else true_answer

@@ -10,6 +10,7 @@ HOSTS = (
     "www.paypalobjects.com",
     "c.paypal.com",
 )
+SANDBOX_HOSTS = tuple(host for host in HOSTS if "sandbox." in host)
 SANDBOX_API_HOST = "api-m.sandbox.paypal.com"
 
 

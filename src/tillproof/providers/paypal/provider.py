@@ -1,13 +1,16 @@
 """PayPal behind the provider interface."""
 
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from random import Random
 
 from tillproof.core.clock import Clock
 from tillproof.core.faults import Outcome
 from tillproof.core.history import Payment
-from tillproof.providers.base import Realism, Twin
+from tillproof.providers.base import Realism, Sandbox, Tunnel, Twin
 from tillproof.providers.paypal.codes import Api
 from tillproof.providers.paypal.hosts import HOSTS
+from tillproof.providers.paypal.sandbox.account import VARIABLES, read_account
 
 
 class PayPal:
@@ -22,6 +25,18 @@ class PayPal:
         "paypal.api_url",
     )
     payment_placeholders: tuple[str, ...] = ("id", "token", "payer_id")
+    sandbox_variables: tuple[str, ...] = VARIABLES
+
+    def check_sandbox(self, env: Mapping[str, str]) -> None:
+        read_account(env)
+
+    def sandbox(
+        self, env: Mapping[str, str], tunnel: Tunnel | None, left: Callable[[list[str]], None]
+    ) -> AbstractContextManager[Sandbox]:
+        account = read_account(env)
+        from tillproof.providers.paypal.sandbox.backend import open_sandbox
+
+        return open_sandbox(account, tunnel, left)
 
     def realism(self, outcome: Outcome, sample: Payment) -> Realism:
         on_v1 = sample.api == Api.PAYMENTS_V1

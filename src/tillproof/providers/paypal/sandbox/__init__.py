@@ -1,0 +1,1 @@
+"""PayPal's own sandbox, behind the interface that the twin has."""
