@@ -1,16 +1,12 @@
 """Holds every answer that a twin gives in this process to PayPal's OpenAPI files, if present."""
 
-import os
-
 import pytest
 from providers.conformance.specification import OPENAPI
-
-ON = bool(os.environ.get("TILLPROOF_CONFORMANCE"))
 
 
 @pytest.fixture(scope="session", autouse=True)
 def breaches_so_far():
-    if not (ON and OPENAPI.is_dir()):
+    if not OPENAPI.is_dir():
         yield []
         return
     from providers.conformance.watching import watching

@@ -47,6 +47,10 @@ class Field:
         self._expect(dict)
         return {name: value for name, value in (self.value or {}).items() if name not in without}
 
+    def texts(self) -> Json:
+        """An object whose members are all text, such as an address."""
+        return {name: self[name].text(sys.maxsize, shortest=0) for name in self.members()}
+
     def items(self, *, least: int = 0, most: int = 10_000) -> list["Field"]:
         self._expect(list)
         values = self.value or []

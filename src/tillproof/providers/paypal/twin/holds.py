@@ -65,7 +65,10 @@ def reauthorize(
 ) -> Authorization:
     hold, first = authorization.hold, authorization.amount
     # The specification gives this call no issue of its own for either.
-    if hold.status in (HoldStatus.DENIED, HoldStatus.EXPIRED):
+    lapsed = (
+        hold.status is HoldStatus.CREATED and not hold.closed and ledger.clock.now() > hold.expires
+    )
+    if lapsed or hold.status in (HoldStatus.DENIED, HoldStatus.EXPIRED):
         raise Refused("TRANSACTION_REFUSED")
     _check_usable(ledger, hold)
     if hold.used_up:

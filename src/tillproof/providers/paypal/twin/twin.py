@@ -219,6 +219,9 @@ class PayPalTwin:
 
 
 def _refusal(request: Request, refusal: Refused, debug_id: str) -> Answer:
+    # Payments v2 lists no issue for a body that cannot be read.
+    if refusal.issue == "MALFORMED_REQUEST_JSON" and "/v2/payments/" in request.path:
+        refusal = replace(refusal, issue="INVALID_PARAMETER_SYNTAX")
     flat = plain_path(request).startswith("/v1/")
     status, body = refusal.as_v1(debug_id) if flat else refusal.as_v2(debug_id)
     if status == 429:

@@ -43,6 +43,7 @@ def _read_unit(field: Field, reference: str) -> Unit:
         "description": description and description[:_SHOWN_DESCRIPTION],
         "soft_descriptor": field["soft_descriptor"].optional_text(1000),
         **{name: field[name].members() for name in ECHOED_OBJECTS},
+        "shipping": _read_shipping(field["shipping"]),
     }
     return Unit(
         amount=amount,
@@ -52,6 +53,11 @@ def _read_unit(field: Field, reference: str) -> Unit:
         details={name: value for name, value in details.items() if value},
         breakdown=_read_breakdown(field, amount),
     )
+
+
+def _read_shipping(field: Field) -> Json:
+    checked = {name: field[name].texts() for name in ("name", "address") if field[name]}
+    return field.members() | checked
 
 
 def _read_breakdown(unit: Field, amount: Money) -> Json:

@@ -34,8 +34,11 @@ def read_transaction(field: Field) -> Unit:
     amount = read_money(field["amount"])
     parts, subtotal = _read_parts(field["amount"], amount)
     details = field.members(without=("amount", "payee", "item_list", "invoice_number", "custom"))
-    if address := field["item_list"]["shipping_address"].members():
-        details["item_list"] = {"shipping_address": address}
+    address = field["item_list"]["shipping_address"]
+    if address.members():
+        address["line1"].required()
+        address["country_code"].text(2, pattern="[A-Z]{2}|C2")
+        details["item_list"] = {"shipping_address": address.texts()}
     return Unit(
         amount=amount,
         payee=read_payee(field["payee"], "email"),
