@@ -2,15 +2,13 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tillproof.providers.paypal.hosts import HOSTS
-from tillproof.providers.paypal.twin import webhooks_v1
+from tillproof.providers.paypal.provider import PayPal
 from tillproof.wire.certificates import Certificates
 from tillproof.wire.front import LOOPBACK, Front
 from tillproof.wire.routing import Routing, install_shims
@@ -52,10 +50,7 @@ def test_the_sdk_trusts_the_twin_through_the_shim(paypal, old_openssl, tmp_path,
     switchboard.watch = Watch([].append, ())
     certificates = Certificates(tmp_path / "shared [1]", tmp_path / "front.pem")
     certificates.issue(hosts.answered)
-    install_shims(certificates.shared)
-    if with_extras:
-        shims = Path(webhooks_v1.__file__).with_name("shims")
-        shutil.copytree(shims, certificates.shared, dirs_exist_ok=True)
+    install_shims(certificates.shared, *([PayPal.shims] if with_extras else []))
     with Front(switchboard, certificates) as front:
         routing = Routing(LOOPBACK, front.listen_as_proxy(), front.listen_with_tls())
         env = routing.variables(certificates.shared, {"PYTHONPATH": str(old_openssl)})

@@ -1,6 +1,6 @@
 """What a scenario needs from a shop and its file, and which line would supply it."""
 
-from tillproof.core.faults import Effect
+from tillproof.core.faults import Effect, Outcome
 from tillproof.core.history import History, Lack, OtherHost
 from tillproof.engine.stage import Stage
 from tillproof.providers.base import Realism
@@ -20,6 +20,9 @@ def lack_before(scenario: Scenario, stage: Stage) -> Lack | None:
         assert stage.habits is not None
         api = f"{stage.provider.name}'s {stage.habits.sample.api}"
         return Lack(reason=f"The shop uses {api}, which never gives this answer.")
+    outcomes = {fault.outcome for fault in scenario.faults}
+    if Outcome.BUYER_ACTION in outcomes and stage.habits and stage.habits.authorizes_first:
+        return Lack(reason="The shop captures an authorization, which never needs the buyer back.")
     if reason := _beyond_the_sandbox(scenario, stage):
         return Lack(reason=reason)
     stops_shop = any(move.do == "restart" for move in scenario.steps) or any(

@@ -67,6 +67,7 @@ def _first_purchase(stage: Stage, plain: Scenario, job: Job, emit: Emit) -> Resu
         patience_s=patience_s,
         waits_for_events=buyer.needed_events,
         refuses_events=_refuses_events(history),
+        authorizes_first=any(call.operation is Operation.AUTHORIZE for call in history.all(Call)),
         pays_in_a_popup=buyer.windows.saw_a_popup,
     )
     if stage.habits.refuses_events:

@@ -1,17 +1,12 @@
 """Everything that scenarios play on: the twin, the front, the shop and its reader."""
 
-import base64
 import contextlib
-import hashlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import SystemRandom
 from typing import TYPE_CHECKING
-
-from cryptography import x509
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
 from tillproof.core.clock import Clock
 from tillproof.core.errors import HarnessError, ProcessError
@@ -50,6 +45,7 @@ class Habits:
     """The shop marks an order paid only when its webhook says so."""
     refuses_events: bool = False
     pays_in_a_popup: bool = False
+    authorizes_first: bool = False
 
 
 @dataclass
@@ -89,7 +85,7 @@ def open_stage(
     else:
         certificates = Certificates(job.scratch / "wire", job.scratch / "front.pem")
         certificates.issue(network.hosts.answered)
-    install_shims(certificates.shared)
+    install_shims(certificates.shared, provider.shims)
 
     with contextlib.ExitStack() as stack:
         front = stack.enter_context(Front(switchboard, certificates, network.dial))
@@ -134,7 +130,7 @@ def open_stage(
 
             emit(Working("Starting Chromium"))
             os.environ[MARK] = f"{job.run_id}/browser/"
-            chromium = stack.enter_context(launch(routing.proxy, _key_hash(certificates)))
+            chromium = stack.enter_context(launch(routing.proxy, certificates.key_digest))
         yield Stage(
             provider=provider,
             twin=twin,
@@ -155,12 +151,6 @@ def open_stage(
 def _own_address(shop: RunningShop, webhook: str) -> str:
     address = fill_url(webhook, shop.values)
     return shop.site.resolve(address) or shop.site.rehome(address)
-
-
-def _key_hash(certificates: Certificates) -> str:
-    key = x509.load_pem_x509_certificate(certificates.server.read_bytes()).public_key()
-    encoded = key.public_bytes(Encoding.DER, PublicFormat.SubjectPublicKeyInfo)
-    return base64.b64encode(hashlib.sha256(encoded).digest()).decode()
 
 
 def _with_likely_cause(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from random import Random
 from typing import Protocol
 
@@ -101,6 +102,8 @@ class Provider(Protocol):
     placeholders: tuple[str, ...]
     payment_placeholders: tuple[str, ...]
     sandbox_variables: tuple[str, ...]
+    shims: Path
+    """What the provider's own SDKs need on top of the wire's shims."""
 
     def check_sandbox(self, env: Mapping[str, str]) -> None:
         """Raises InputError unless `env` holds what the sandbox needs."""

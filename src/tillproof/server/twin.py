@@ -10,6 +10,7 @@ from typing import Self
 
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.providers.paypal.hosts import HOSTS
+from tillproof.providers.paypal.provider import PayPal
 from tillproof.server.controls import Controls
 from tillproof.server.door import PlainDoor
 from tillproof.server.posting import NotPosted, check_listener
@@ -125,7 +126,7 @@ class Twin(Controls):
             if not certificates.cover(self._hosts.answered):
                 certificates.issue(self._hosts.answered)
             if os.access(certificates.shared, os.W_OK):  # A sidecar may have it read-only.
-                install_shims(certificates.shared)
+                install_shims(certificates.shared, PayPal.shims)
             return Front(self._switchboard, certificates)
         except OSError as error:
             message = f"The certificates cannot be kept in {folder}: {error.strerror}."

@@ -1,4 +1,4 @@
-"""Carries the provider's events to their listeners, as late, as often and in the order it is told."""
+"""Carries the provider's events to their listeners, as late and as often as it is told."""
 
 import threading
 from collections.abc import Callable
@@ -83,8 +83,11 @@ class Courier:
     def _remove(self, chosen: Callable[[_Owed], bool]) -> list[_Owed]:
         with self._lock:
             self._collect()
-            removed = [owed for owed in self._owed if chosen(owed)]
-            self._owed = [owed for owed in self._owed if not chosen(owed)]
+            removed: list[_Owed] = []
+            kept: list[_Owed] = []
+            for owed in self._owed:
+                (removed if chosen(owed) else kept).append(owed)
+            self._owed = kept
         return removed
 
     def _collect(self) -> None:

@@ -86,12 +86,13 @@ def trust_variables(folder: PurePath, base: Mapping[str, str]) -> dict[str, str]
     }
 
 
-def install_shims(folder: Path) -> None:
+def install_shims(folder: Path, *of_providers: Path) -> None:
     """Copies the shims beside the CA, so that one folder is all that a container must mount."""
     ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(
-        _SHIMS, folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True
-    )
+    for source in (_SHIMS, *of_providers):
+        shutil.copytree(
+            source, folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True
+        )
 
 
 def _joined(separator: str, *parts: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from pathlib import Path
 from random import Random
 
 from tillproof.core.clock import Clock
@@ -26,6 +27,7 @@ class PayPal:
     )
     payment_placeholders: tuple[str, ...] = ("id", "token", "payer_id")
     sandbox_variables: tuple[str, ...] = VARIABLES
+    shims = Path(__file__).with_name("shims")
 
     def check_sandbox(self, env: Mapping[str, str]) -> None:
         read_account(env)
