@@ -25,7 +25,7 @@ _PROBES = {
 }
 
 
-def check_routing(shop: RunningShop, routing: Routing, emit: Emit) -> None:
+def check_routing(shop: RunningShop, routing: Routing, emit: Emit, backend: str) -> None:
     server = _server(shop)
     # A Python or Ruby server that renames itself writes the name over its environment.
     if server is None or (not server[2] and server[0] != "node"):
@@ -49,7 +49,7 @@ def check_routing(shop: RunningShop, routing: Routing, emit: Emit) -> None:
             message = f"A test call from the shop's {runtime} did not reach the twin."
             hint = "Keep the start command from replacing NODE_OPTIONS, PYTHONPATH or the CA."
             raise shop.commands.failure(key, message, hint, errors.tail(shop.commands.redact))
-    emit(Notice(f"Routing checked: the shop's {runtime} is pointed at the twin."))
+    emit(Notice(f"Routing checked: the shop's {runtime} is pointed at the {backend}."))
 
 
 def _server(shop: RunningShop) -> tuple[str, str, dict[str, str]] | None:

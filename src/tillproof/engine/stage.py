@@ -127,7 +127,7 @@ def open_stage(
         except ProcessError as error:
             raise _with_likely_cause(error, at_start, network) from None
         if not network.isolated:
-            check_routing(shop, routing, emit)
+            check_routing(shop, routing, emit, job.options.backend)
         chromium = None
         if file.spec.actions.use_a_browser:
             from tillproof.browser.chromium import launch

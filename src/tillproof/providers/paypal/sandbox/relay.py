@@ -24,7 +24,9 @@ from tillproof.providers.paypal.hosts import SANDBOX_HOSTS
 from tillproof.providers.paypal.operations import find_endpoint, missing_api
 from tillproof.providers.paypal.sandbox.ledger import Entry, Ledger
 
-_V2_MOCKS = {o: code for o, code in codes.REFUSAL_ISSUES.items() if o is not Outcome.BUYER_ACTION}
+_V2_MOCKS: Mapping[Outcome, str] = {
+    o: code for o, code in codes.REFUSAL_ISSUES.items() if o is not Outcome.BUYER_ACTION
+}
 _V1_MOCKS = {
     Outcome.FUNDING_DECLINED: "INSTRUMENT_DECLINED",
     Outcome.REFUSED: "TRANSACTION_REFUSED",
