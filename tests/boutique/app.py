@@ -37,7 +37,7 @@ const post = async (path) => (await fetch(path, {method: 'POST'})).json();
 paypal.Buttons({
   createOrder: async () => (await post('/pay?email=' + encodeURIComponent(email.value))).id,
   onApprove: async (data, actions) => {
-    if ((await post('/confirm?token=' + data.orderID)).again) return actions.restart();
+    if ((await post('/confirm?token=' + data.orderID)).again) setTimeout(actions.restart, 1500);
   },
 }).render('#buttons');</script>"""
 

@@ -17,6 +17,8 @@ except ImportError:
     ) from None
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# Chromium asks its maker about every form, which would be reported as the shop's doing.
+_NO_AUTOFILL = "--autofill-server-url=https://localhost:1/"
 _OWN_HOSTS = "localhost,*.localhost,127.0.0.1,[::1]"
 
 
@@ -38,7 +40,11 @@ def launch(proxy: str, trusted_key: str) -> Iterator[Chromium]:
     try:
         browser = playwright.chromium.launch(
             executable_path=os.environ.get("TILLPROOF_CHROMIUM") or found,
-            args=[f"--ignore-certificate-errors-spki-list={trusted_key}", "--disable-quic"],
+            args=[
+                f"--ignore-certificate-errors-spki-list={trusted_key}",
+                "--disable-quic",
+                _NO_AUTOFILL,
+            ],
         )
     except Error as error:
         playwright.stop()

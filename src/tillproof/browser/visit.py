@@ -110,7 +110,7 @@ class Visit:
 
         if not self.wait(is_quiet, self._timeout_s):
             for request in self._in_flight:
-                if request.is_navigation_request() or request.method != "GET":
+                if request.is_navigation_request():
                     self._note(request, None, timed_out=True)
             self._in_flight.clear()  # A long poll must not hold up every later step as well.
 

@@ -119,6 +119,9 @@ class Buyer:
 
         self.has_checked_out = True
         done = self._perform("checkout", so_far)
+        ends_in_browser = self._actions.checkout[-1].in_browser
+        if ends_in_browser and not (done.setback or self._handoffs.linked(done)):
+            done.pages.append(self.windows.wait_for_the_provider(self._visitor))
         payment = self._handoffs.of_checkout(done, start)
         provider = self._stage.provider.name
         text = f"checked out and went to {provider}" if payment else "tried to check out"
@@ -187,6 +190,12 @@ class Buyer:
         self.finished.append(tab)
         self.cart.may_be_emptied()
         self._let_the_shop_work()
+
+    def watch_the_page(self, tab: Tab) -> None:
+        def act() -> Performance:
+            return Performance([self.windows.wait_for_the_provider(self._visitor)])
+
+        self._do("wait", "waited on the shop's page", act, tab)
 
     def click(self, request: Outgoing, tab: Tab) -> None:
         def act() -> Performance:

@@ -19,6 +19,7 @@ from tillproof.engine.rehearsal import rehearse
 from tillproof.engine.stage import Habits, Stage
 from tillproof.rules import judge
 from tillproof.scenarios import PLAIN_PURCHASE, Scenario, catalogue
+from tillproof.shop.file import ShopFile
 
 # A shop that took this long once may take several times as long under load.
 _PATIENCE_FACTOR = 2
@@ -66,22 +67,25 @@ def _first_purchase(stage: Stage, plain: Scenario, job: Job, emit: Emit) -> Resu
         sample=history.end.payments[0],
         patience_s=patience_s,
         waits_for_events=buyer.needed_events,
-        refuses_events=_refuses_events(history),
+        refuses_events=not buyer.needed_events and _refuses_events(history, job.file),
         authorizes_first=any(call.operation is Operation.AUTHORIZE for call in history.all(Call)),
         pays_in_a_popup=buyer.windows.saw_a_popup,
     )
     if stage.habits.refuses_events:
-        text = "The shop's webhook takes no genuine event. Check shop.webhook and its webhook id."
+        text = "The shop's webhook may take no genuine event. Check shop.webhook and its id."
         emit(Notice(text, warning=True))
     return result
 
 
-def _refuses_events(history: History) -> bool:
+def _refuses_events(history: History, file: ShopFile) -> bool:
     """Whether that is the shop's fault or its file's cannot be told."""
-    arrivals = history.all(Arrival)
-    checks = [call for call in history.all(Call) if call.operation is Operation.VERIFY]
-    unverified = bool(checks) and all(call.code for call in checks)
-    return unverified or (bool(arrivals) and not any(arrival.accepted for arrival in arrivals))
+    arrivals, calls = history.all(Arrival), history.all(Call)
+    if arrivals and not any(arrival.accepted for arrival in arrivals):
+        return True
+    if checks := [call for call in calls if call.operation is Operation.VERIFY]:
+        return all(call.code for call in checks)
+    # A shop that verifies by itself, against some other id, may drop each event with a 200.
+    return file.spec.shop.webhook is not None and ".webhook_id}" not in file.source.text
 
 
 def _run_one(stage: Stage, scenario: Scenario, plain: Scenario, job: Job, emit: Emit) -> None:

@@ -129,7 +129,8 @@ def open_stage(
             from tillproof.browser.chromium import launch
 
             emit(Working("Starting Chromium"))
-            os.environ[MARK] = f"{job.run_id}/browser/"
+            # So that the browser and its files are swept up with the run, however it ends.
+            os.environ.update({MARK: f"{job.run_id}/browser/", "TMPDIR": str(job.scratch)})
             chromium = stack.enter_context(launch(routing.proxy, certificates.key_digest))
         yield Stage(
             provider=provider,

@@ -14,6 +14,8 @@ _DEEPEST = 2
 def find_way_back(buyer: Buyer, stage: Stage) -> bool:
     """The shop's own answer may lead to any payment. What the buyer must seek, only to this one."""
     tab = buyer.tab
+    if tab and stage.chromium and not buyer.invited:
+        buyer.watch_the_page(tab)
     if buyer.invited or tab is None:
         return True
     ahead = deque((way, 1) for page in buyer.last.pages[-1:] for way in ways_on(page))

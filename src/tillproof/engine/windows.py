@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tillproof.engine.stage import Stage
 from tillproof.shop.actions import Performance, Visitor, setback_in_browser
 from tillproof.shop.file.source import Key
-from tillproof.shop.session import Session
+from tillproof.shop.session import Page, Session
 
 if TYPE_CHECKING:
     from tillproof.shop.browsing import Browsing
@@ -38,6 +38,11 @@ class Windows:
 
     def is_open(self, visitor: Visitor, payment: str) -> bool:
         return visitor.browser is not None and visitor.browser().has_window(self._shows(payment))
+
+    def wait_for_the_provider(self, visitor: Visitor) -> Page:
+        assert visitor.browser is not None
+        linked = self._stage.twin.linked_payment
+        return visitor.browser().wait_for_a_window(lambda url: linked(url) is not None)
 
     def leave_open(self, visitor: Visitor, payment: str) -> None:
         if visitor.browser is not None:

@@ -35,7 +35,7 @@ def judge(history: History) -> Judgement:
         return Judgement(verdict=Verdict.INCONCLUSIVE, reason=doubts[0].reason)
     if violations:
         reason = (
-            f"{violations[-1].message} The shop's webhook might have mended this, but it takes no "
+            f"{violations[-1].message} The shop's webhook might have mended this, but may take no "
             "genuine event: check shop.webhook and the webhook id that the shop is given."
         )
         return Judgement(verdict=Verdict.INCONCLUSIVE, reason=reason)

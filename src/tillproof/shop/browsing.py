@@ -10,6 +10,8 @@ from tillproof.browser.steps import Gesture
 from tillproof.browser.visit import StuckError, Visit
 from tillproof.shop.session import Page, Session
 
+_LONGEST_PAUSE_S = 6
+
 
 class Browsing:
     def __init__(self, chromium: Chromium, session: Session) -> None:
@@ -46,6 +48,19 @@ class Browsing:
     def leave_tab_open(self) -> None:
         """What the visitor does next happens in a new tab, while this one waits to be paid."""
         self._left_open = True
+
+    def wait_for_a_window(self, fits: Callable[[str], bool]) -> Page:
+        """A page may show a message for a moment before it sends the visitor on."""
+        visit = self._visit
+        before = {(tab, tab.url) for tab in visit.tabs()}
+
+        def opened() -> bool:
+            return any(fits(tab.url) and (tab, tab.url) not in before for tab in visit.tabs())
+
+        with self._step() as page:
+            if visit.wait(opened, _LONGEST_PAUSE_S):
+                visit.wait_until_quiet()
+        return page
 
     def has_window(self, fits: Callable[[str], bool]) -> bool:
         return any(fits(tab.url) for tab in self._visit.tabs())
