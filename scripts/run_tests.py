@@ -44,7 +44,7 @@ def provide_from_apt(packages: list[str]) -> None:
     if packages and shutil.which("apt-get") and os.geteuid() == 0:
         print(f"Installing {', '.join(packages)} with apt", flush=True)
         env = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-        for words in (["update"], ["install", "--yes", "--no-install-recommends", *packages]):
+        for words in (["update"], ["install", "--yes", *packages]):
             subprocess.run(["apt-get", "-qq", *words], env=env, check=False)
 
 
