@@ -12,8 +12,7 @@ def courier_for(stage: Stage, recorder: Recorder) -> Courier:
     site = stage.shop.site
 
     def send(delivery: Delivery, message: Message, forged: bool) -> int | None:
-        # A shop that registers its public name is still the one that is running here.
-        url = site.own(delivery.url) or site.rehome(delivery.url)
+        url = site.as_own(delivery.url)
         start = recorder.position
         exchange = Session(site).post_as_a_server(
             Outgoing("POST", url, message.headers, message.body)

@@ -58,7 +58,7 @@ class Windows:
         if press:
             page, trouble = browser.press_in_window(self._shows(payment), press)
         elif address and not self.saw_a_popup:
-            page, trouble = browser.open(site.own(address) or site.rehome(address))
+            page, trouble = browser.open(site.as_own(address))
         else:
             page, trouble = browser.reload(), None
         return Performance(

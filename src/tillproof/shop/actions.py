@@ -86,9 +86,7 @@ class Visitor:
 
     def open(self, key: Key, request: Outgoing, values: Values) -> Performance:
         """Goes where the provider or a page has sent the visitor."""
-        site = self.session.site
-        # A shop that knows only its public name is still the one that is running here.
-        own = site.own(request.url) or site.rehome(request.url)
+        own = self.session.site.as_own(request.url)
         headers = {**self._standing_headers(values), **request.headers}
         page = self.session.visit(Outgoing(request.method, own, headers, request.body))
         return Performance([page], setback=self._refusal(key, page, ()))

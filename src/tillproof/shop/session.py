@@ -56,6 +56,10 @@ class Site:
             return self.rehome(url)
         return url if is_local(host) and port in self.other_ports else None
 
+    def as_own(self, url: str) -> str:
+        """A shop that knows only its public name is still the one that is running here."""
+        return self.own(url) or self.rehome(url)
+
     def rehome(self, url: str) -> str:
         """The same path and query, at the shop's own address."""
         home = urlsplit(self.url)
