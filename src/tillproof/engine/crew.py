@@ -7,7 +7,7 @@ from queue import SimpleQueue
 
 from tillproof.core.results import Problem, Result, Verdict
 from tillproof.engine.events import Emit, Notice, ScenarioFinished
-from tillproof.engine.job import Ending, Job, Message, Ready
+from tillproof.engine.job import Ending, Job, Message, Question, Ready
 from tillproof.engine.supervisor import Worker
 from tillproof.scenarios import Scenario
 
@@ -113,5 +113,7 @@ class Crew:
                 if message not in self._noticed:  # Every copy has the same to say.
                     self._noticed.add(message)
                     self._emit(message)
+            case Question():
+                raise AssertionError("only an errand asks")
             case _:
                 self._emit(message)

@@ -1,13 +1,21 @@
 """What the process that runs the scenarios is told, and what it reports."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from tillproof.core.results import Problem, Result
-from tillproof.engine.events import Event
+from tillproof.engine.events import Emit, Event
 from tillproof.scenarios import Scenario
 from tillproof.shop.confinement import Confinement
 from tillproof.shop.file import ShopFile
+
+if TYPE_CHECKING:
+    from tillproof.engine.stage import Stage
+
+Errand = Callable[["Stage", Emit, Callable[[object], Any]], None]
+"""Its last argument puts a question to the process that sent it."""
 
 INTERRUPTED = Problem(message="The proof was interrupted.")
 
@@ -55,6 +63,18 @@ class Job:
     bridged_ports: frozenset[int]
     setup_only: bool = False
     """Set-up needs the network, and isolation cannot be left, so each has its own worker."""
+    errand: Errand | None = None
+    """What is done in place of scenarios."""
+
+
+@dataclass(frozen=True)
+class Question:
+    content: object
+
+
+@dataclass(frozen=True)
+class Reply:
+    content: object
 
 
 class Ready:
@@ -68,4 +88,4 @@ class Ending:
     problem: Problem | None = None
 
 
-Message = Event | Ready | Result | Ending
+Message = Event | Ready | Result | Ending | Question

@@ -65,6 +65,10 @@ class Sitting:
             bridged_ports=frozenset(filter(is_open, reach.local_ports(file))),
         )
 
+    @property
+    def job(self) -> Job:
+        return self._job
+
     def conduct(self, work: Callable[[Crew], None]) -> None:
         job = self._job
         try:

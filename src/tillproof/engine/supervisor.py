@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 
 from tillproof.core.results import Problem
-from tillproof.engine.job import Ending, Job, Message
+from tillproof.engine.job import Ending, Job, Message, Reply
 from tillproof.scenarios import Scenario
 from tillproof.shop.processes import describe_exit, marked_processes, stop_all
 
@@ -41,7 +41,7 @@ class Worker:
             )
         threading.Thread(target=self._listen, args=(hear,), daemon=True).start()
 
-    def send(self, message: Job | Scenario | None) -> None:
+    def send(self, message: Job | Scenario | Reply | None) -> None:
         """First the job, then one scenario at a time, and None when there are no more."""
         assert self._process.stdin is not None
         with contextlib.suppress(OSError):  # The worker has died, which `hear` is told.

@@ -10,20 +10,21 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from functools import partial
 from queue import SimpleQueue
+from typing import Any
 
 from tillproof.core.errors import TillproofError
 from tillproof.core.results import Problem
 from tillproof.engine.copies import check_port
 from tillproof.engine.events import Notice
-from tillproof.engine.job import INTERRUPTED, Ending, Job, Message
+from tillproof.engine.job import INTERRUPTED, Ending, Job, Message, Question
 from tillproof.engine.network import choose_network
 from tillproof.engine.runner import run_scenarios
 from tillproof.engine.sandboxing import open_sandbox, take_credentials
 from tillproof.engine.stage import open_stage
 from tillproof.engine.supervisor import sweep
 from tillproof.providers import default_provider
-from tillproof.scenarios import Scenario
 from tillproof.shop.setup import build, run_setup
 
 
@@ -55,13 +56,16 @@ def main() -> None:
             network = choose_network(job, provider, gate, send)
             isolated = network.isolated
             check_port(job.file, job.options, isolated=isolated)
-            scenarios = _follow_input()
+            incoming = _follow_input()
             with (
                 open_sandbox(job, provider, env, send) as sandbox,
                 open_stage(job, provider, network, send, sandbox) as stage,
             ):
                 refused = stage.switchboard.refused
-                run_scenarios(stage, job, scenarios, send)
+                if job.errand:
+                    job.errand(stage, send, partial(_ask, send, incoming))
+                else:
+                    run_scenarios(stage, job, incoming, send)
     except TillproofError as error:
         problem = Problem.of(error)
     except KeyboardInterrupt:
@@ -84,9 +88,14 @@ def _set_up(job: Job, announce: Callable[[str], None]) -> None:
         run_setup(job.file, job.cache, job.run_id, announce)
 
 
-def _follow_input() -> Iterator[Scenario]:
-    """The scenarios as they come. The end of the input interrupts whatever is under way."""
-    arrived: SimpleQueue[Scenario | None] = SimpleQueue()
+def _ask(send: Callable[[Message], None], incoming: Iterator[Any], content: object) -> Any:
+    send(Question(content))
+    return next(incoming).content
+
+
+def _follow_input() -> Iterator[Any]:
+    """Scenarios or replies as they come. The end of the input interrupts whatever is under way."""
+    arrived: SimpleQueue[Any] = SimpleQueue()
 
     def stop(_signal: int, _frame: object) -> None:
         _ignore_stops()

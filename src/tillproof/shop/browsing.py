@@ -29,6 +29,10 @@ class Browsing:
         self._left_open = False
         self._has_moved = False
 
+    @property
+    def visit(self) -> Visit:
+        return self._visit
+
     def open(self, url: str) -> tuple[Page, str | None]:
         """The page that came of it, and what went wrong if anything did."""
         # A tab that has shown Chromium's error page may lose the clicks meant for later frames.

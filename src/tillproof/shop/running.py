@@ -22,6 +22,7 @@ from tillproof.shop.services import running_service
 from tillproof.shop.session import Session, Site
 from tillproof.shop.setup import setup_values
 from tillproof.shop.templates import fill
+from tillproof.shop.working_copy import lay_out
 
 # How long a shop that refuses connections is given to come back or to finish dying.
 _OUTAGE_S = 2
@@ -50,9 +51,9 @@ class RunningShop:
         spec, named_ports = file.spec, reach.local_ports(file)
         self.port = reach.fixed_port(file) or free_port(named_ports)
         self._service_ports: dict[str, int] = {}
-        for name in spec.services:
+        for name, service in spec.services.items():
             taken = {self.port, *named_ports, *self._service_ports.values()}
-            self._service_ports[name] = free_port(taken)
+            self._service_ports[name] = service.port or free_port(taken)
         self.values: dict[str, object] = {
             **setup_values(file, surroundings.cache),
             **surroundings.settings,
@@ -102,6 +103,7 @@ class RunningShop:
         if self._walls:
             self._cleanup.enter_context(self._walls)
         self._seed_data_folder()  # First, since the shop may run in it.
+        lay_out(self.file, self._data, self.values, confined=self._walls is not None)
         if not (self.reach(commands.cwd) or commands.cwd).is_dir():
             message, hint = f"There is no folder {commands.cwd}.", "Name one that exists."
             raise self.file.source.mistake(("shop", "cwd"), message, hint)

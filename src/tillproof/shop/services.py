@@ -17,6 +17,9 @@ def running_service(shop_commands: Commands, name: str, port: int) -> Iterator[N
     own = {variable: fill(value, shop_commands.values) for variable, value in service.env.items()}
     commands = replace(shop_commands, env={**shop_commands.env, **own})
     commands.redact.add_named(own)
+    if service.port and is_open(port):  # Whatever listens there would pass for the service.
+        hint = "Stop what uses it, or run where the shop can be isolated."
+        raise commands.failure((*key, "port"), f"Port {port} is taken.", hint)
     for index, command in enumerate(service.prepare):
         commands.run((*key, "prepare", index), command, spec.seed.timeout_s)
     log_name = f"service-{name}"

@@ -10,6 +10,9 @@ from pathlib import Path
 
 _NEW_MOUNTS, _NEW_USERS, _NEW_NETWORK = 0x00020000, 0x10000000, 0x40000000
 _BIND, _RECURSIVE, _PRIVATE = 0x1000, 0x4000, 0x40000
+_READ_ONLY, _REMOUNT = 0x1, 0x20
+# A mount's own flags, as statvfs and as mount name them. A user namespace may not drop any.
+_KEPT_FLAGS = {0x2: 0x2, 0x4: 0x4, 0x8: 0x8, 0x400: 0x400, 0x800: 0x800, 0x1000: 0x200000}
 _SET_INTERFACE_FLAGS, _INTERFACE_UP = 0x8914, 0x1
 _SYSTEM_HOSTS = Path("/etc/hosts")
 
@@ -46,6 +49,29 @@ def write_hosts_file(path: Path, addresses: Iterable[tuple[str, str]]) -> None:
     system = _SYSTEM_HOSTS.read_bytes() if _SYSTEM_HOSTS.exists() else b""
     path.write_bytes(ours + system + b"\n127.0.0.1 localhost\n")
     path.chmod(0o644)
+
+
+def protect(path: Path, writable: Iterable[Path]) -> None:
+    """Only once isolated: makes a file or folder read-only, and a socket unreachable.
+
+    The folders in `writable` stay as they are, also where they lie within it.
+    """
+    if path.is_socket():
+        _mount(Path(os.devnull), path, _BIND)
+        return
+    for folder in writable:
+        if folder.is_dir() and folder.is_relative_to(path):
+            _mount(folder, folder, _BIND | _RECURSIVE)
+    _mount(path, path, _BIND | _RECURSIVE)
+    held = os.statvfs(path).f_flag
+    kept = sum(flag for name, flag in _KEPT_FLAGS.items() if held & name)
+    _mount(path, path, _BIND | _REMOUNT | _READ_ONLY | kept)
+
+
+def _mount(source: Path, target: Path, flags: int) -> None:
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.mount(bytes(source), bytes(target), None, ctypes.c_ulong(flags), None) != 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _enter(hosts_file: Path) -> None:

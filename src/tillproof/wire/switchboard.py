@@ -26,10 +26,12 @@ class Hosts:
     allowed: Collection[str] = ()
     relays_locally: bool = True
     """False where others can reach the front, which must not be their way to local ports."""
+    files: Mapping[str, Callable[[Request], Response]] = field(default_factory=dict)
+    """Hosts of static files. A copy is as good as the original, so it is not recorded as a stub."""
 
     @property
     def answered(self) -> list[str]:
-        return [*self.provider, *self.stubs, ROUTING_CHECK_HOST]
+        return [*self.provider, *self.stubs, *self.files, ROUTING_CHECK_HOST]
 
 
 class Watch:
@@ -130,6 +132,8 @@ class Switchboard:
             response = stub(request) if callable(stub) else stub
             self.watch.record(OtherHost(host=request.host, treatment="stubbed", note=response.note))
             return response
+        if files := self._hosts.files.get(request.host):
+            return files(request)
         watch, purpose = self.watch, self._backend.purpose(request)
         if purpose.payment in watch.ignored:
             return (await self._ask(request)).response

@@ -103,7 +103,7 @@ def _check_names(file: ShopFile) -> None:
         if not name or "=" in name or "\0" in name + value:
             hint = "Take out the = or the NUL character."
             raise file.source.mistake(("shop", "env", name), "No variable can be so.", hint)
-    for key, hosts in (("allow", spec.hosts.allow), ("stub", spec.hosts.stub)):
+    for key, hosts in spec.hosts:
         for host in hosts:
             if not _HOST_NAME.fullmatch(host):
                 hint = 'Write the bare name in lower case, like "api.example.com".'

@@ -39,7 +39,12 @@ _EXPECTED = {
 def load(path: Path, vocabulary: Vocabulary, variant: str | None = None) -> ShopFile:
     """`path` is a shop file or its folder."""
     path = path / FILE_NAME if path.is_dir() else path
-    source = Source(str(path), read(path))
+    return loads(read(path), path, vocabulary, variant)
+
+
+def loads(text: str, path: Path, vocabulary: Vocabulary, variant: str | None = None) -> ShopFile:
+    """The shop file that `text` would be if it were at `path`."""
+    source = Source(str(path), text)
     table = parse(source)
     _check_format(table, source)
     if variant is not None:

@@ -87,7 +87,9 @@ class _Scopes:
                 return None
             case ("orders" | "stock", name, *_) if name in _LITERAL_IN_ORDERS:
                 return None
-            case ("setup", *_) | ("shop", "path", *_):
+            case ("setup", *_) | ("shop", "path", *_) | ("hosts", "files", *_):
+                return self._setup
+            case ("seed", "copy" | "link" | "protect", *_):
                 return self._setup
             case ("shop", "url"):
                 return {"port"}

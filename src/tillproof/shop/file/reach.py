@@ -42,7 +42,8 @@ def local_ports(file: ShopFile) -> set[int]:
         for url in _DATABASE_URL.finditer(text):
             if url["host"] and is_local(url["host"]) and not url["port"]:
                 ports.add(_DEFAULT_PORTS[url["scheme"]])
-    return {port for port in ports if 0 < port < 65536} - {fixed_port(file)}
+    own = {fixed_port(file), *(service.port for service in file.spec.services.values())}
+    return {port for port in ports if 0 < port < 65536} - own
 
 
 def remote_hosts(file: ShopFile) -> Iterator[tuple[Key, str]]:

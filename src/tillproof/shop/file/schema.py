@@ -132,11 +132,24 @@ class Service(Section):
     start: Command
     prepare: Listed[Command] = ()
     ready: Command | None = None
+    port: Port | None = None
     env: dict[str, Text] = {}
+
+
+def _place(value: str) -> str:
+    if not value.strip("./") or re.search(r"^[/\\]|:|\0|(^|[/\\])\.\.($|[/\\])", value):
+        raise ValueError(f"{value!r} is not a place in {{data}}.", 'Write a name, like "shop".')
+    return value
+
+
+Places = dict[Annotated[str, AfterValidator(_place)], str]
 
 
 class Seed(Section):
     data: str | None = None
+    copies: Places = Field(default={}, alias="copy")
+    link: Places = {}
+    protect: Listed[str] = ()
     before_start: Listed[Command] = ()
     after_start: Steps = ()
     timeout_s: Timeout = 600
@@ -263,6 +276,7 @@ class Stub(Section):
 class Hosts(Section):
     allow: Listed[str] = ()
     stub: dict[str, Stub] = {}
+    files: dict[str, str] = {}
 
 
 class Support(Section):
