@@ -22,6 +22,8 @@ MAIN = "outfitter"
 SHAPES = ["accordion", "members", "laden", "boutique_fr", "tienda", "sklep"]
 ACCOUNT = ("member@example.com", "correct-horse")
 SECRET_HEADER = ("X-Monitor-Key", "open-sesame")
+# Ends the server's own process group when its input closes, so a killed test leaves no server.
+TIED_TO_PARENT = 'exec 3<&0; (read -r _ <&3; kill -KILL 0) & exec "$@"'
 
 # Only the main store has changes. These are harmless and should need no heal.
 VARIATIONS = [
@@ -160,11 +162,12 @@ def serve(name, folder, port=0):
     with closing(sqlite3.connect(data / "store.sqlite")) as database:
         database.executescript((SOURCES / "lib" / "schema.sql").read_text(encoding="utf-8"))
     settings = {"STORE_NAME": name, "STORE_DATA": str(data), "PHP_CLI_SERVER_WORKERS": "4"}
+    php = ["php", "-S", f"127.0.0.1:{port}", "-t", data, SOURCES / "router.php"]
     with (data / "server.log").open("wb") as log:
         server = subprocess.Popen(
-            ["php", "-S", f"127.0.0.1:{port}", "-t", data, SOURCES / "router.php"],
+            ["sh", "-c", TIED_TO_PARENT, "sh", *php],
             env=os.environ | settings,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             start_new_session=True,
@@ -174,7 +177,7 @@ def serve(name, folder, port=0):
     finally:
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
+        server.communicate()
 
 
 def _announced_port(server, log):
@@ -190,7 +193,7 @@ def main(arguments):
     if len(arguments) < 2 or not arguments[1].isdecimal():
         sys.exit("usage: python tests/storefronts.py NAME PORT [CHANGE...]")
     name, port, *changes = arguments
-    # The server has a process group of its own, so it would outlive a plain kill.
+    # So that a plain kill also removes the data.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with tempfile.TemporaryDirectory() as folder, serve(name, folder, int(port)) as store:
