@@ -1,0 +1,1 @@
+"""Copies, from npm, of what a shop's pages load from public CDNs."""

@@ -1,0 +1,1 @@
+"""Copies a database server's data once, and serves the copy to each run."""
