@@ -3,13 +3,14 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from tillproof.core.errors import HarnessError
 
 try:
-    from playwright.sync_api import Browser, BrowserContext, Error, sync_playwright
+    from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 except ImportError:
     raise HarnessError(
         "Browser steps need tillproof's browser extra, which is not installed.",
@@ -39,21 +40,49 @@ class Chromium:
     polls: set[str] = field(default_factory=set)
     """The kinds of request that the shop's pages keep open, as far as the run has learnt."""
 
-    def new_context(self) -> BrowserContext:
+    def new_context(self, **options: Any) -> BrowserContext:
         # A proxy, and not Playwright's routing, which misses a redirect to another host.
-        return self.browser.new_context(proxy={"server": self.proxy, "bypass": _OWN_HOSTS})
+        return self.browser.new_context(
+            proxy={"server": self.proxy, "bypass": _OWN_HOSTS}, **options
+        )
 
 
 @contextmanager
 def launch(proxy: str, trusted_key: str) -> Iterator[Chromium]:
     """`trusted_key` is the base64 SHA-256 of the front's public key. No store is changed."""
+    playwright, browser = _start(f"--ignore-certificate-errors-spki-list={trusted_key}")
+    # After an interrupt Playwright no longer answers, and the browser is killed with the run.
+    yield Chromium(browser, proxy)
+    browser.close()
+    playwright.stop()
+
+
+@contextmanager
+def launch_for_the_web() -> Iterator[Browser]:
+    """A browser with no front before it, which trusts what any visitor's would."""
+    playwright, browser = _start()
+    try:
+        yield browser
+    except Exception:
+        _stop(playwright, browser)
+        raise
+    _stop(playwright, browser)
+
+
+def _stop(playwright: Playwright, browser: Browser) -> None:
+    with suppress(Error):
+        browser.close()
+    playwright.stop()
+
+
+def _start(*flags: str) -> tuple[Playwright, Browser]:
     found = next(filter(None, map(shutil.which, _NAMES)), None)
     playwright = sync_playwright().start()
     try:
-        browser = playwright.chromium.launch(
+        return playwright, playwright.chromium.launch(
             executable_path=os.environ.get("TILLPROOF_CHROMIUM") or found,
             args=[
-                f"--ignore-certificate-errors-spki-list={trusted_key}",
+                *flags,
                 "--disable-quic",
                 "--disable-gpu",  # Drawing in software costs less than a simulated card does.
                 f"--disable-features={_UNWANTED_FEATURES}",
@@ -66,7 +95,3 @@ def launch(proxy: str, trusted_key: str) -> Iterator[Chromium]:
             f"Chromium could not be started: {error.message.splitlines()[0]}",
             "Install it, name it in TILLPROOF_CHROMIUM, or run: playwright install chromium",
         ) from None
-    # After an interrupt Playwright no longer answers, and the browser is killed with the run.
-    yield Chromium(browser, proxy)
-    browser.close()
-    playwright.stop()

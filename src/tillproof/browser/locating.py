@@ -11,7 +11,7 @@ def find(page: Page, locators: Sequence[str]) -> Locator | None:
         # An exact name wins, so that "Pay" is not "Pay later" while both are there.
         for exact in (True,) if locator.startswith(("css:", "testid:")) else (True, False):
             for frame in page.frames:
-                visible = _in_frame(frame, locator, exact=exact).filter(visible=True)
+                visible = in_frame(frame, locator, exact=exact).filter(visible=True)
                 try:
                     if visible.count():
                         return visible.first
@@ -22,7 +22,7 @@ def find(page: Page, locators: Sequence[str]) -> Locator | None:
     return None
 
 
-def _in_frame(frame: Frame, locator: str, *, exact: bool) -> Locator:
+def in_frame(frame: Frame, locator: str, *, exact: bool) -> Locator:
     kind, _, argument = locator.partition(":")
     match kind:
         case "role":

@@ -28,6 +28,7 @@ from tillproof.cli.common import (
 )
 from tillproof.cli.compose import compose
 from tillproof.cli.mutate import mutate
+from tillproof.cli.paths import check, discover
 from tillproof.cli.repair import repair
 from tillproof.cli.scan import scan
 from tillproof.cli.search import explore, replay
@@ -47,6 +48,8 @@ app.command()(compose)
 app.command()(explore)
 app.command()(replay)
 app.command()(mutate)
+app.command()(discover)
+app.command()(check)
 app.command("fix", help="Have a checkout mended in a copy, and verify the change.")(repair)
 app.command("upgrade", help="Have a checkout moved to current APIs, and verify that.")(repair)
 

@@ -52,7 +52,9 @@ def patterns(only: list[str] | None) -> tuple[str, ...]:
 
 
 @contextmanager
-def clear_errors() -> Iterator[None]:
+def clear_errors(
+    interrupted: str = "Interrupted. The shop and its services have been stopped.",
+) -> Iterator[None]:
     try:
         yield
     except TillproofError as error:
@@ -61,5 +63,5 @@ def clear_errors() -> Iterator[None]:
         report_error(error)
         raise typer.Exit(error.exit_code) from None
     except KeyboardInterrupt:
-        typer.echo("Interrupted. The shop and its services have been stopped.", err=True)
+        typer.echo(interrupted, err=True)
         raise typer.Exit(128 + signal.SIGINT) from None

@@ -17,6 +17,8 @@ MOST_STEPS = 200
 Means = Literal[
     "stripe", "paypal", "adyen", "braintree", "card-fields", "provider-button", "methods"
 ]
+Total = Literal["total", "subtotal", "amount"]
+"""The best that the shop shows. An amount is one under a label that the rules cannot read."""
 
 
 def check_address(url: str) -> str:
@@ -27,6 +29,9 @@ def check_address(url: str) -> str:
         is_sound = False
     if not is_sound or re.search(r"\s", url.strip()):
         raise ValueError(f"{url!r} is not a web address.", "Write it as https://shop.example/.")
+    if parts.username is not None:
+        hint = 'Send them as a secret header: Authorization, with the value "Basic ...".'
+        raise ValueError("The address holds a user name or password.", hint)
     return url.strip()
 
 
@@ -99,8 +104,9 @@ class Steps(Section):
 class Expect(Section):
     payment: Listed[Means] = ()
     """Empty only where discovery found none."""
-    total: Literal["end", "earlier"] = "end"
-    """Where the order's total is shown: at the payment step, or only before it."""
+    total: Total = "total"
+    total_shown: Literal["end", "earlier"] = "end"
+    """At the payment step, or only on the way to it."""
     order_button: Locators
     order_button_waits_for_card: bool = False
     """The shop enables it only for a whole card number, which is never typed."""

@@ -60,7 +60,11 @@ def dumps(path: CheckoutPath) -> str:
         "buyer": {key: value for key, value in path.buyer if value},
         "access": path.access.model_dump(exclude_defaults=True),
         "steps": {},
-        "expect": {"payment": (), **path.expect.model_dump(exclude_defaults=True)},
+        "expect": {
+            "payment": (),
+            "total": "total",
+            **path.expect.model_dump(exclude_defaults=True),
+        },
         "known": path.known.model_dump(exclude_defaults=True),
     }
     parts = [f"# {_HEADING}\n{top}"]
@@ -102,6 +106,8 @@ def with_heal(text: str, healed: CheckoutPath) -> str:
                 table[stage] = steps[stage]
             else:
                 table.pop(stage, None)
+        if healed.product != loads(text).product:
+            document["product"] = healed.product.model_dump(exclude_defaults=True)
         rewritten = tomlkit.dumps(document)
         if loads(rewritten) == healed:
             return rewritten
@@ -116,13 +122,14 @@ def difference(old: CheckoutPath, new: CheckoutPath) -> str:
     return "\n".join(difflib.unified_diff(before, after, *names, n=1, lineterm=""))
 
 
-def write(file: Path, text: str) -> None:
+def write(file: Path, text: str, *, private: bool = False) -> None:
     """Replaces the file in one move, so that a crash leaves the old one or the new."""
     file = file.resolve()
     draft = file.with_name(f".{file.name}.{os.getpid()}.part")
     try:
+        draft.touch(mode=0o600 if private else 0o666)
         draft.write_text(text, encoding="utf-8")
-        if file.exists():
+        if file.exists() and not private:
             shutil.copymode(file, draft)
         draft.replace(file)
     except OSError as error:

@@ -1,0 +1,74 @@
+"""Learns how to take the product out again, so that checks hold no stock and fill no basket."""
+
+from tillproof.learn import safety, words
+from tillproof.learn.fields import kind_of
+from tillproof.learn.setback import Setback
+from tillproof.learn.shopping import Basket
+from tillproof.learn.trail import Trail
+from tillproof.learn.view import Control, View
+from tillproof.learn.words import spoken
+from tillproof.shop.file.schema import Step
+
+
+def learn_to_remove(trail: Trail, basket: Basket) -> tuple[Step, ...]:
+    """Nothing, where no way was found that empties the basket."""
+    for way in (_by_a_button, _by_a_quantity_of_zero) if basket.url else ():
+        try:
+            trail.cut()
+            trail.go_to(basket.url)
+            before = trail.look()
+            if way(trail, before) and _is_emptied(trail.look(), before, basket):
+                return trail.cut()
+        except Setback as setback:
+            if setback.is_final:
+                break
+    return ()
+
+
+def _by_a_button(trail: Trail, view: View) -> bool:
+    def removes(control: Control) -> bool:
+        told = (control.words, control.marked, spoken(control.href.partition("//")[2]))
+        is_usable = control.role == "checkbox" or (
+            control.is_pressable and safety.may_press(control, view, known=True)
+        )
+        return is_usable and words.REMOVE(*told) and not words.ASIDE(control.words)
+
+    # One line's own button is better than one that empties everything.
+    found = sorted(
+        filter(removes, view.content),
+        key=lambda c: (bool(c.overlay), words.BASKET(c.words) and not c.tile),
+    )
+    if not found:
+        return False
+    trail.use(found[0], in_tile=True)
+    after = trail.look()
+    if found[0].role == "checkbox" and any(c.identity == found[0].identity for c in after.content):
+        return _update(trail, after, found[0])
+    asking = (c for c in after.content if c.overlay and c.on_top and c.role == "button")
+    if sure := next(
+        (c for c in asking if words.REMOVE(c.words) and c.number != found[0].number), None
+    ):
+        trail.use(sure)
+    return True
+
+
+def _by_a_quantity_of_zero(trail: Trail, view: View) -> bool:
+    amounts = (c for c in view.content if c.role == "textbox" and not c.readonly)
+    amount = next((c for c in amounts if kind_of(c) == "quantity" or c.type == "number"), None)
+    if amount is None:
+        return False
+    trail.use(amount, "0", in_tile=True)
+    _update(trail, trail.look(), amount)
+    return True
+
+
+def _update(trail: Trail, view: View, field: Control) -> bool:
+    buttons = [c for c in view.content if c.role == "button" and words.UPDATE(c.words, c.marked)]
+    if button := min(buttons, key=lambda c: c.group != field.group, default=None):
+        trail.use(button, in_tile=True)
+    return button is not None
+
+
+def _is_emptied(view: View, before: View, basket: Basket) -> bool:
+    name = spoken(basket.product.name)
+    return words.EMPTY_BASKET(view.words) or view.words.count(name) < before.words.count(name)

@@ -1,0 +1,64 @@
+// CSS selectors that may find an element again tomorrow, best first. Python keeps those that do.
+const quoted = (text) => JSON.stringify(text);
+// Counters, hashes and the ids that frameworks make up differ from one visit to the next.
+const isMadeUp = (word) => /\d{4}|[0-9a-f]{8}|^[:_«].*[:_»]$|(^|-)_r_|^(base-ui|radix|mui|react|ember|headlessui)|^(css|sc|jsx)-/i.test(word);
+const STATES = /^(active|selected|disabled|hover|focus|show|open|checked|loading|valid|invalid|is-|has-|ng-)/;
+
+function ownSelectors(element) {
+  const tag = element.localName;
+  const has = (name) => {
+    const value = attribute(element, name);
+    return value && value.length < 120 && !isMadeUp(value) ? `[${name}=${quoted(value)}]` : "";
+  };
+  const isChoice = element.matches("[type=radio],[type=checkbox],button,[type=submit]");
+  const id = has("id") && (/^[a-z][\w-]*$/i.test(element.id) ? `#${element.id}` : has("id"));
+  const classes = [...element.classList].filter((c) => /^[a-z][\w-]*$/i.test(c) && !isMadeUp(c) && !STATES.test(c));
+  const source = tag === "iframe" && URL.parse(element.src);
+  const byAttribute = [
+    has("name") && has("name") + (isChoice && element.type !== "checkbox" ? has("value") : ""),
+    ...["for", "autocomplete", "href", "onclick", "data-action", "data-value", "title"].map(has),
+    source?.host && `[src^=${quoted(source.origin)}]`,
+  ];
+  return [
+    id,
+    ...byAttribute.filter((part) => part && !/^\[(href="#|autocomplete="o(n|ff)")/.test(part)).map((part) => tag + part),
+    classes.length && `${tag}.${classes.slice(-2).join(".")}`,
+  ].filter(Boolean);
+}
+
+function selectorsFor(element) {
+  const own = ownSelectors(element);
+  const tag = element.localName;
+  const plain = tag + (attribute(element, "type") ? `[type=${quoted(attribute(element, "type"))}]` : "");
+  const labelled = tag === "label" && element.control ? ownSelectors(element.control) : [];
+  const inner = labelled.map((selector) => (element.contains(element.control) ? `label:has(${selector})` : `${selector} + label`));
+  const form = element.closest("form");
+  const action = form && attribute(form, "action").split(/[?#]/)[0];
+  const anchors = [];
+  for (let node = element.parentElement; node && anchors.length < 2; node = node.parentElement) {
+    if (/^[a-z][\w-]*$/i.test(attribute(node, "id")) && !isMadeUp(attribute(node, "id"))) anchors.push(`#${attribute(node, "id")}`);
+  }
+  if (action && !isMadeUp(action)) anchors.unshift(`form[action^=${quoted(action)}]`);
+  const words = tidy(element.innerText, 60);
+  const worded = words && !PRICE.test(words) ? [`${own.at(-1) ?? tag}:has-text(${quoted(words)})`] : [];
+  const near = [own.at(-1), plain].filter(Boolean);
+  const tile = tileOf(element);
+  const block = tile && elements[tile.number].deref();
+  const blockSelector = block && (ownSelectors(block).findLast((s) => s.includes(".")) ?? block.localName);
+  const inTile = block && block !== element && !block.querySelector("h1") ? [...own.filter((s) => !s.startsWith("#")).slice(0, 1), ...worded, ...near] : [];
+  return {
+    testid: attribute(element, "data-testid"),
+    in_tile: inTile.map((s) => `${blockSelector}:has-text(${quoted(tile.title.slice(0, 80))}) ${s}`),
+    plain: [...own, ...inner, ...anchors.flatMap((anchor) => [...worded, ...near].map((s) => `${anchor} ${s}`)), ...worded],
+    by_position: byPosition(element),
+  };
+}
+
+function byPosition(element) {
+  const parts = [];
+  for (let node = element; parentOf(node) && node !== document.body; node = parentOf(node)) {
+    const same = [...node.parentNode.children].filter((e) => e.localName === node.localName);
+    parts.unshift(node.localName + (same.length > 1 ? `:nth-of-type(${same.indexOf(node) + 1})` : ""));
+  }
+  return ["body", ...parts].join(" > ");
+}

@@ -1,0 +1,135 @@
+"""Replays a path once, with no model and no guessing."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from tillproof.core.checking import CheckProblem, TimedStep
+from tillproof.learn import expecting, words
+from tillproof.learn.path import CheckoutPath, Known
+from tillproof.learn.setback import Setback
+from tillproof.learn.stepping import Stepper, describe
+from tillproof.learn.visiting import Visits
+from tillproof.learn.words import spoken
+from tillproof.shop.file.schema import Step
+
+ASSERTIONS = "payment step"
+
+
+@dataclass
+class Replay:
+    steps: list[TimedStep] = field(default_factory=list)
+    setback: Setback | None = None
+    troubles: list[CheckProblem] = field(default_factory=list)
+    """Requests and console errors that the path does not know."""
+    noise: Known = field(default_factory=Known)
+    notes: list[str] = field(default_factory=list)
+    screenshot: bytes | None = None
+    may_be_sold_out: bool = False
+
+    @property
+    def problem(self) -> CheckProblem:
+        assert self.setback is not None
+        return problem_of(self.setback, self.steps[-1].step)
+
+
+def problem_of(setback: Setback, step: str) -> CheckProblem:
+    return CheckProblem(cause=setback.cause, step=step, message=setback.message, hint=setback.hint)
+
+
+def replay(
+    visits: Visits,
+    path: CheckoutPath,
+    *,
+    patient: bool,
+    shop: Callable[[Stepper], None] | None = None,
+) -> Replay:
+    """`shop` fills the basket in place of the path's own steps."""
+    steps, done = path.steps, Replay()
+    values = visits.values(path.buyer, (*steps.add, *steps.checkout, *steps.remove))
+    with visits.visit(values, path.known, patient=patient) as stepper:
+        tab = stepper.tab
+        try:
+            if shop:
+                _timed(done, "find a product in stock", partial(shop, stepper))
+                # The pages that were only looked through are no part of the path.
+                tab.traffic.failed.clear()
+                tab.traffic.errors.clear()
+            else:
+                _take(done, stepper, steps.add)
+            in_basket = len(stepper.pages)
+            _take(done, stepper, steps.checkout)
+            tab.traffic.step = ASSERTIONS
+            check = partial(expecting.check, stepper, path.expect, stepper.pages[in_basket:])
+            _timed(done, ASSERTIONS, check)
+        except Setback as setback:
+            done.setback = tab.explain(setback)
+            done.may_be_sold_out = done.setback.healable and _speaks_of_stock(stepper)
+        _note_troubles(done, stepper, path.known)
+        if done.setback or done.troubles:
+            done.screenshot = tab.screenshot()
+        if not (done.setback and done.setback.is_final):
+            _empty_the_basket(done, stepper, steps.remove)
+        done.notes += stepper.notes
+    return done
+
+
+def _take(done: Replay, stepper: Stepper, steps: Sequence[Step]) -> None:
+    for step in steps:
+        _timed(done, describe(step), partial(stepper.take, step))
+
+
+def _timed(done: Replay, name: str, work: Callable[[], None]) -> None:
+    start, ok = time.monotonic(), False
+    try:
+        work()
+        ok = True
+    finally:
+        done.steps.append(TimedStep(step=name, seconds=round(time.monotonic() - start, 3), ok=ok))
+
+
+def _speaks_of_stock(stepper: Stepper) -> bool:
+    if stepper.tab.knows_the_buyer:
+        return False
+    try:
+        pages = [stepper.tab.look(whole=False), *stepper.pages]
+    except Setback:
+        return False
+    labels = (o.label for page in pages for c in page.content for o in c.options if o.disabled)
+    has_dead_choice = any(c.disabled for c in pages[0].content if c.role == "radio") or any(labels)
+    said = (text for page in pages for text in (page.words, *(c.words for c in page.content)))
+    offered = (spoken(option.label) for c in pages[0].content for option in c.options)
+    return has_dead_choice or words.SOLD_OUT(*said, *offered)
+
+
+def _note_troubles(done: Replay, stepper: Stepper, known: Known) -> None:
+    traffic = stepper.tab.traffic
+    done.noise = Known(requests=list(traffic.failed), errors=list(traffic.errors))  # type: ignore[arg-type]
+    hint = "If that is as it should be, add {!r} to known.{} in the path."
+    for cause, found, old, key in (
+        ("request", traffic.failed, known.requests, "requests"),
+        ("console", traffic.errors, known.errors, "errors"),
+    ):
+        done.troubles += [
+            CheckProblem(
+                cause=cause, step=t.step, message=t.message, hint=hint.format(t.signature, key)
+            )  # type: ignore[arg-type]
+            for t in found.values()
+            if t.signature not in old
+        ]
+    # A wall before a script's request may leave a page that only looks whole.
+    if done.setback is None and done.troubles and (wall := traffic.wall()):
+        done.setback = Setback("bot-wall", wall.message, wall.hint)
+
+
+def _empty_the_basket(done: Replay, stepper: Stepper, steps: Sequence[Step]) -> None:
+    if done.setback and not stepper.tab.knows_the_buyer:
+        return
+    try:
+        for step in steps:
+            stepper.take(step)
+        stepper.finish_typing()
+    except Setback as setback:
+        if done.setback is None:
+            done.notes.append(f"The basket could not be emptied at {describe(step)}: {setback}")

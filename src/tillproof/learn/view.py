@@ -1,0 +1,187 @@
+"""What a page shows a buyer: its controls with their roles and names, and its words."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tillproof.learn.words import spoken
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Frame, Page
+
+READER = "window.__tillproof"
+_EXPORTS = """
+const numbered = (number) => elements[number]?.deref();
+const look = (whole) => JSON.stringify(read(whole));
+const aimAt = (found, whole) =>
+  found.length ? JSON.stringify({ ...aim(found[0], whole), matches: found.length }) : null;
+const positionOf = (number) => byPosition(numbered(number));
+const selectors = (number) => selectorsFor(numbered(number));
+const value = Object.freeze({ look, aimAt, numberOf, positionOf, selectors, pulse });
+Object.defineProperty(window, "__tillproof", { value });
+"""
+_FIELDS = ("textbox", "select", "combobox", "radio", "checkbox")
+
+
+class Option(NamedTuple):
+    label: str
+    value: str
+    disabled: bool
+    selected: bool
+
+
+class Tile(NamedTuple):
+    """The smallest block around a control that names a price."""
+
+    number: int
+    title: str
+    text: str
+    href: str
+
+
+@dataclass(eq=False)
+class Control:
+    number: int = 0
+    """The same for as long as the document lives."""
+    role: str = "button"
+    """button, link, frame, option, textbox, select, combobox, radio or checkbox."""
+    name: str = ""
+    handle: int = 0
+    """What a person touches: the control, or its label where a style hides it."""
+    shown: bool = True
+    tag: str = ""
+    type: str = ""
+    key: str = ""
+    marks: str = ""
+    """Its id, name, classes and handler."""
+    around: str = ""
+    heading: str = ""
+    disabled: bool = False
+    furniture: bool = False
+    """In the header, footer or navigation."""
+    group: int = -1
+    form: int = -1
+    href: str = ""
+    checked: bool = False
+    overlay: str = ""
+    on_top: bool = False
+    caption: str = ""
+    placeholder: str = ""
+    autocomplete: str = ""
+    value: str = ""
+    required: bool = False
+    invalid: bool = False
+    readonly: bool = False
+    options: list[Option] = field(default_factory=list)
+    submits: bool = False
+    fields: list[int] = field(default_factory=list)
+    action: str = ""
+    posts: bool = False
+    tile: Tile | None = None
+    row: int = -1
+
+    @property
+    def is_field(self) -> bool:
+        return self.role in _FIELDS
+
+    @property
+    def is_pressable(self) -> bool:
+        return self.role in ("button", "link")
+
+    @property
+    def label(self) -> str:
+        return self.caption or self.name or self.placeholder
+
+    @cached_property
+    def words(self) -> str:
+        return spoken(self.label)
+
+    @cached_property
+    def marked(self) -> str:
+        return spoken(self.marks, is_code=True)
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """What stays the same when the page is loaded again."""
+        choice = self.value if self.role == "radio" else ""
+        return (self.role, self.key, self.label, self.heading, choice)
+
+
+@dataclass(eq=False)
+class View:
+    url: str
+    title: str = ""
+    language: str = ""
+    headings: list[tuple[str, str]] = field(default_factory=list)
+    text: str = ""
+    """Without the header, footer and navigation."""
+    complaints: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+    """What a checkout's progress bar lists after the step at hand."""
+    controls: list[Control] = field(default_factory=list)
+    """In the page's order. Fields are here even when hidden."""
+    target: int = -1
+    covered: bool = False
+    matches: int = 0
+
+    @cached_property
+    def content(self) -> list[Control]:
+        return [control for control in self.controls if control.shown and not control.furniture]
+
+    @cached_property
+    def words(self) -> str:
+        return spoken(self.text)
+
+    @property
+    def main_heading(self) -> str:
+        return next((text for tag, text in self.headings if tag == "h1"), "")
+
+    @property
+    def aimed_at(self) -> Control:
+        return next(control for control in self.controls if control.number == self.target)
+
+    def fields_of(self, control: Control) -> list[Control]:
+        """The visible fields that go with a button, or that stand beside a field."""
+
+        def belongs(other: Control) -> bool:
+            if control.form >= 0:
+                return other.form == control.form
+            return other.number in control.fields or 0 <= other.group == control.group
+
+        return [
+            other for other in self.controls if other.is_field and other.shown and belongs(other)
+        ]
+
+    def shape(self) -> object:
+        """Differs once a step has led anywhere. A complaint about a field is not anywhere."""
+        shown = (c for c in self.content if c.is_field or (c.role == "button" and c.words))
+        return self.url.partition("#")[0], frozenset((c.role, c.key or c.words) for c in shown)
+
+
+@cache
+def reader_script() -> str:
+    names = ("reader.js", "selectors.js", "timers.js")
+    parts = (files(__package__).joinpath("page", name).read_text("utf-8") for name in names)
+    return f"(() => {{ if ({READER}) return;\n{''.join(parts)}{_EXPORTS}}})();"
+
+
+def look(page: "Page | Frame", *, whole: bool = True) -> View:
+    """Without `whole`, links and tiles are left out."""
+    asked = f"whole => {READER}?.look(whole)"
+    if (answer := page.evaluate(asked, whole)) is None:
+        page.evaluate(reader_script())
+        answer = page.evaluate(asked, whole)
+    return view_of(answer)
+
+
+def view_of(answer: str) -> View:
+    facts = json.loads(answer)
+    return View(**{**facts, "controls": [_control(c) for c in facts.get("controls", ())]})
+
+
+def _control(facts: dict[str, Any]) -> Control:
+    options = [Option(*option) for option in facts.get("options", ())]
+    tile = Tile(**facts["tile"]) if facts.get("tile") else None
+    return Control(**{**facts, "options": options, "tile": tile})

@@ -1,0 +1,87 @@
+"""Recognises a bot wall, and says how its owner lets us through. None is ever evaded."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tillproof.learn.view import View
+
+HOW_TO_ALLOW = (
+    "Ask the shop's owner to let these checks through: by a secret header (access.secret), or by "
+    "the fixed address of a proxy (access.proxy)."
+)
+_ADVICE = {
+    "Cloudflare": "On Cloudflare an IP Allow rule is not enough: add a WAF custom rule that matches "
+    "the header or the address, with the action Skip for the bot products.",
+    "Wordfence": "Wordfence needs an entry of its own, whatever a CDN before it allows: add the "
+    "address to its firewall's allowlisted IP addresses.",
+}
+_HEADERS = {
+    "cf-mitigated": "Cloudflare",
+    "x-amzn-waf-action": "AWS WAF",
+    "x-vercel-mitigated": "Vercel",
+    "x-sucuri-block": "Sucuri",
+    "sg-captcha": "SiteGround",
+}
+_VENDORS = {
+    "Wordfence": r"wordfence|your access to this site has been limited",
+    "Cloudflare": r"cloudflare|\bray id\b|just a moment|cf-chl",
+    "DataDome": r"datadome|captcha-delivery",
+    "HUMAN": r"perimeterx|px-captcha|press (?:&|and) hold",
+    "Imperva": r"incapsula|imperva|pardon our interruption",
+    "Sucuri": r"sucuri",
+    "Akamai": r"edgesuite|akamai|reference #\d+\.\w+\.",
+}
+_CHALLENGE = re.compile(
+    r"(?i)(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?: are|['\u2019]re) (?:a |not a )?"
+    r"(?:human|robot|bot)|are you (?:a )?(?:human|robot)|not a robot|checking (?:your browser|if the"
+    r" site connection)|unusual traffic|automated (?:access|traffic|requests|browser)|security check"
+    r"|you have been blocked|access to this site has been limited|press (?:&|and) hold|bot detect"
+    r"|enable javascript and cookies to continue|pardon our interruption|incapsula incident"
+    r"|kein roboter|ein mensch sind|pas un robot|êtes (?:un )?humain|no (?:eres|soy) un robot"
+)
+_CAPTCHA_FRAME = re.compile(r"(?i)captcha|turnstile|challenges\.cloudflare|security challenge")
+_REFUSALS = (401, 403, 405, 406, 429, 503)
+_LONGEST_WALL = 1500
+
+
+@dataclass(frozen=True)
+class Wall:
+    vendor: str = ""
+
+    @property
+    def message(self) -> str:
+        whose = f"A bot wall ({self.vendor})" if self.vendor else "A bot wall or rate limit"
+        return f"{whose} keeps tillproof out. Buyers may well get through."
+
+    @property
+    def hint(self) -> str:
+        advice = [_ADVICE[self.vendor]] if self.vendor in _ADVICE else _ADVICE.values()
+        return " ".join([HOW_TO_ALLOW, *advice])
+
+
+def wall_in_answer(status: int, headers: Mapping[str, str], text: str) -> Wall | None:
+    """`text` is what the answer shows. A vendor's own error page for a shop that is down is none."""
+    if vendor := next((name for header, name in _HEADERS.items() if header in headers), None):
+        return Wall(vendor)
+    vendor = next((name for name, sign in _VENDORS.items() if re.search(sign, text, re.I)), "")
+    is_challenge = bool(_CHALLENGE.search(text))
+    if status in _REFUSALS:
+        names_a_wall = vendor and (status != 503 or re.search(r"(?i)wordfence|just a moment", text))
+        names_bots = status == 403 and re.search(r"(?i)\b(?:bots?|captcha|firewall)\b", text)
+        return Wall(vendor) if status == 429 or is_challenge or names_a_wall or names_bots else None
+    return Wall(vendor) if is_challenge and status < 500 and len(text) < _LONGEST_WALL else None
+
+
+def wall_on(view: View, status: int, headers: Mapping[str, str]) -> Wall | None:
+    """Asked only when the way is barred, so a captcha in a form counts as the reason."""
+    frames = [c for c in view.controls if c.shown and c.role == "frame"]
+    sources = " ".join(f"{frame.href} {frame.name}" for frame in frames)
+    if wall := wall_in_answer(status, headers, f"{view.title}\n{view.text}\n{sources}"):
+        return wall
+    asking = [
+        f for f in frames if _CAPTCHA_FRAME.search(f.href + f.name) and "invisible" not in f.href
+    ]
+    if asking or any(c.is_field and "captcha" in f"{c.words} {c.marked}" for c in view.content):
+        return Wall("Cloudflare" if "cloudflare" in sources.lower() else "a captcha")
+    return None
