@@ -27,6 +27,7 @@ from tillproof.cli.common import (
     patterns,
 )
 from tillproof.cli.compose import compose
+from tillproof.cli.monitor import monitor_app
 from tillproof.cli.mutate import mutate
 from tillproof.cli.paths import check, discover
 from tillproof.cli.repair import repair
@@ -43,6 +44,7 @@ app = typer.Typer(
     epilog="Exit codes: 0 nothing wrong, 1 the shop is at fault, 2 bad input, 3 could not tell.",
 )
 app.add_typer(twin_app, name="twin")
+app.add_typer(monitor_app, name="monitor")
 app.command()(scan)
 app.command()(compose)
 app.command()(explore)

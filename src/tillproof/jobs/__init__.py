@@ -1,0 +1,1 @@
+"""Durable queues on DBOS, and the runner that keeps them fed."""

@@ -1,0 +1,91 @@
+"""The process in which one errand is run. It takes its browser with it when the runner dies."""
+
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import psutil
+
+from tillproof.core.errors import TillproofError
+from tillproof.learn import path_file
+from tillproof.learn.path import Access, Buyer
+from tillproof.monitor.errand import NO_MODEL, Errand, Outcome
+from tillproof.shop.processes import MARK, marked_processes, stop_all
+
+if TYPE_CHECKING:
+    from tillproof.learn.adviser import Adviser
+
+ERRAND, OUTCOME = "errand.json", "outcome.json"
+
+
+def main() -> None:
+    folder = Path(sys.argv[1])
+    threading.Thread(target=_end_with_the_runner, args=(folder,), daemon=True).start()
+    errand = Errand.model_validate_json((folder / ERRAND).read_bytes())
+    outcome = carry_out(errand)
+    # A page can put half a surrogate pair in a message, which pydantic would refuse to write.
+    fields = outcome.model_dump(exclude={"screenshot"})
+    fields |= outcome.model_dump(include={"screenshot"}, mode="json")
+    document = json.dumps(fields, default=str, ensure_ascii=False)
+    (folder / OUTCOME).write_bytes(document.encode(errors="replace"))
+
+
+def _end_with_the_runner(folder: Path) -> None:
+    while os.read(sys.stdin.fileno(), 1):
+        pass  # The runner writes nothing. The pipe closes when it dies, however it dies.
+    own = psutil.Process()
+    others = {*own.children(recursive=True), *marked_processes(os.environ[MARK])} - {own}
+    stop_all(list(others), grace_s=0)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
+def carry_out(errand: Errand) -> Outcome:
+    adviser, remarks = _open_adviser(errand)
+    try:
+        run = _discover if errand.stage == "discover" else _check
+        outcome = run(errand, adviser, remarks)
+    except TillproofError as error:
+        outcome = Outcome(error=" ".join([str(error), *remarks]))
+    if adviser is None or not adviser.usage.turns:
+        return outcome
+    return outcome.model_copy(update={"usage": adviser.usage, "at_risk_usd": errand.allowed_usd})
+
+
+def _check(errand: Errand, adviser: "Adviser | None", remarks: list[str]) -> Outcome:
+    from tillproof.learn.checking import check
+
+    checked = check(path_file.loads(errand.path), heal=errand.stage == "heal", adviser=adviser)
+    return Outcome(
+        report=checked.report.model_copy(update={"notes": (*checked.report.notes, *remarks)}),
+        path=path_file.with_heal(errand.path, checked.healed) if checked.healed else "",
+        screenshot=checked.screenshot,
+    )
+
+
+def _discover(errand: Errand, adviser: "Adviser | None", _remarks: list[str]) -> Outcome:
+    from tillproof.learn.discovery import discover
+
+    seed = json.loads(errand.seed)
+    buyer, access = Buyer(**seed.get("buyer", {})), Access(**seed.get("access", {}))
+    found = discover(errand.url, buyer=buyer, access=access, adviser=adviser)
+    return Outcome(path=path_file.dumps(found.path))
+
+
+def _open_adviser(errand: Errand) -> "tuple[Adviser | None, list[str]]":
+    """The rules need no model, so one that cannot be used is a remark and no error."""
+    if errand.model == NO_MODEL:
+        return None, []
+    if errand.allowed_usd <= 0:
+        return None, ["No model was asked: its cap for the day is used up."]
+    from tillproof.learn.adviser import Adviser
+    from tillproof.models import open_model
+
+    try:
+        return Adviser(open_model(errand.model), errand.allowed_usd), []
+    except TillproofError as error:
+        return None, [f"No model was asked: {error}"]
