@@ -1,0 +1,1 @@
+"""Installs and runs the real storefronts under benchmarks/storefronts."""
