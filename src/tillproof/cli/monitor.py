@@ -101,7 +101,7 @@ def run(
     ] = None,
     json_file: JsonFile = None,
 ) -> None:
-    """Check each monitor on its schedule and send the alerts, until Ctrl-C."""
+    """Check on schedule and send alerts, until Ctrl-C."""
     with clear_errors():
         from tillproof.cli.monitor_running import run_monitors
 

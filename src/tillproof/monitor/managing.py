@@ -11,7 +11,9 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from tillproof.core.errors import InputError
+from tillproof.core.redaction import Redactor
 from tillproof.learn import path_file
+from tillproof.learn.access import resolve
 from tillproof.learn.path import Access
 from tillproof.monitor import allowlist, incidents, rounds, versions
 from tillproof.store.database import Database
@@ -142,6 +144,7 @@ def _set_path(session: Session, monitor: Monitor, wishes: Wishes, now: datetime)
 
 def _access(values: dict[str, Any], wishes: Wishes) -> Access:
     try:
+        resolve(Access.model_validate(wishes.access), Redactor())
         return Access.model_validate(values | wishes.access)
     except ValidationError as error:
         first = error.errors()[0]

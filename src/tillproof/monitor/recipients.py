@@ -2,7 +2,7 @@
 
 import logging
 import re
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import apprise
 from apprise.attachment.memory import AttachMemory
@@ -21,7 +21,12 @@ _EXAMPLES = (
 _HOST_IS_PUBLIC = re.compile(r"(mailto|json|xml|form)s?://", re.I)
 _SHORTEST_SECRET = 4
 
-logging.getLogger(apprise.LOGGER_NAME).propagate = False
+_REASON = "Socket Exception: "
+
+# Its log quotes addresses whole. A failure's reason is there only at the lowest level.
+_log = logging.getLogger(apprise.LOGGER_NAME)
+_log.handlers, _log.propagate = [logging.NullHandler()], False
+_log.setLevel(logging.DEBUG)
 
 
 def label_of(written: str, what: str = "--alert") -> str:
@@ -59,10 +64,16 @@ def send(written: str, message: Message, screenshot: bytes | None = None) -> str
         attach=picture,
         interpret_escapes=False,
         timeout=SEND_LIMIT_S,
+        log_level=logging.DEBUG,
     )
     if result:
         return ""
-    said = " ".join(dict.fromkeys(entry.message for entry in result.logs()))
+    reasons = [
+        entry.message.removeprefix(_REASON).rstrip(".") + "."
+        for entry in result.logs()
+        if entry.level in ("WARNING", "ERROR") or entry.message.startswith(_REASON)
+    ]
+    said = " ".join(dict.fromkeys(reasons))
     return one_line(_without_secrets(said, url, service)) or "The service did not take it."
 
 
@@ -83,11 +94,12 @@ def _service(url: str, what: str) -> apprise.NotifyBase:
 
 
 def _without_secrets(text: str, url: str, service: apprise.NotifyBase) -> str:
-    rest = re.sub(r"[?&][^=&]*=", "/", url.partition("://")[2])
+    rest = re.sub(r"[?&](to|from|smtp|mode|format)=[^&]*", "", url.partition("://")[2])
+    rest = re.sub(r"[?&][^=&]*=", "/", rest)
     pieces = {piece for piece in re.split(r"[/:@#,]", rest) if len(piece) >= _SHORTEST_SECRET}
     if _HOST_IS_PUBLIC.match(url):
         pieces -= {service.host, str(service.port)}
     pieces |= {service.password} if service.password else set()
-    for piece in sorted({*pieces, *map(unquote, pieces)}, key=len, reverse=True):
-        text = text.replace(piece, MASK)
-    return text
+    forms = {form for piece in pieces for form in (piece, unquote(piece), quote(piece, safe=""))}
+    longest_first = sorted(map(re.escape, forms), key=len, reverse=True)
+    return re.sub("|".join(longest_first), MASK, text) if forms else text
