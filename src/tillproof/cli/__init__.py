@@ -28,6 +28,7 @@ from tillproof.cli.common import (
 )
 from tillproof.cli.compose import compose
 from tillproof.cli.monitor import monitor_app
+from tillproof.cli.init import init
 from tillproof.cli.mutate import mutate
 from tillproof.cli.paths import check, discover
 from tillproof.cli.repair import repair
@@ -45,6 +46,7 @@ app = typer.Typer(
 )
 app.add_typer(twin_app, name="twin")
 app.add_typer(monitor_app, name="monitor")
+app.command()(init)
 app.command()(scan)
 app.command()(compose)
 app.command()(explore)

@@ -1,0 +1,1 @@
+"""Infers the order reader from what purchases leave in the database."""

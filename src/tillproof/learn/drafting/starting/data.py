@@ -1,0 +1,156 @@
+"""Points the shop at a copy of its database, and keeps it from the original."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+from tillproof.core.errors import InputError
+from tillproof.core.hosts import is_local
+from tillproof.learn.drafting.draft import Draft, literal
+from tillproof.learn.drafting.starting.command import COPY
+from tillproof.learn.drafting.starting.project import Project
+from tillproof.learn.drafting.starting.roles import role_of
+from tillproof.learn.drafting.starting.settings import usual_value
+from tillproof.learn.drafting.starting.variables import Variable
+from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX
+from tillproof.shop.databases.address import PASSWORD_VARIABLE, Server, server_at, with_password
+from tillproof.shop.databases.drivers import driver_for
+from tillproof.shop.databases.programs import find_program
+
+_TOOL = "{python} -m tillproof.shop.databases"
+_SERVERS = {
+    "postgresql": (("initdb",), "postgresql", "postgres"),
+    "mysql": (("mysqld", "mariadbd"), "mysql-server", "root"),
+    "mongodb": (("mongod",), "mongodb", ""),
+}
+_SOCKETS = {
+    "postgresql": ("/var/run/postgresql/.s.PGSQL.{}", "/tmp/.s.PGSQL.{}"),
+    "mysql": ("/var/run/mysqld/mysqld.sock", "/var/lib/mysql/mysql.sock", "/tmp/mysql.sock"),
+    "mongodb": ("/tmp/mongodb-{}.sock",),
+}
+
+
+def use_a_file(
+    draft: Draft,
+    project: Project,
+    variables: Mapping[str, Variable],
+    path: Path,
+    *,
+    is_placed: bool,
+) -> None:
+    """`is_placed` says that the user has given a variable that leads into `{data}`."""
+    if is_inside := path.is_relative_to(project.folder):
+        copy = f"{COPY}/{literal(path.relative_to(project.folder).as_posix())}"
+    else:
+        copy = f"{{data}}/db/{literal(path.name)}"
+    if path.exists() and not is_inside:
+        draft["seed"]["copy"][f"db/{path.name}"] = project.written(path)
+        draft.extend("seed", "protect", project.written(path))
+    elif not is_inside or not path.parent.is_dir():
+        draft.extend("seed", "before_start", ["mkdir", "-p", copy.rpartition("/")[0]])
+    pointed = {}
+    for name, variable in variables.items():
+        role, usual = role_of(variable), usual_value(variable, project)
+        if role == "data-folder" and _holds(project, usual, path):
+            pointed[name] = copy.rpartition("/")[0]
+        elif role == "db" and name == "DB_URL" and project.has("artisan") and not usual:
+            continue
+        elif role in ("db", "db-name"):
+            pointed[name] = _prefix(name, usual, project) + copy
+    if project.has("artisan"):
+        pointed |= {"DB_CONNECTION": "sqlite", "DB_DATABASE": copy}
+    if not (pointed or is_inside or is_placed):
+        raise InputError(
+            f"{path} lies outside the shop's folder, and no variable was found that names it.",
+            f"Say how the shop is told of its copy, as in --env 'DATABASE={copy}'.",
+        )
+    draft["shop.env"] |= pointed
+    draft["orders"]["database"] = f"sqlite:///{copy}"
+
+
+def use_a_server(
+    draft: Draft,
+    project: Project,
+    variables: Mapping[str, Variable],
+    server: Server,
+    *,
+    allow_remote: bool,
+) -> None:
+    if not (is_local(server.host) or server.host.startswith("/") or allow_remote):
+        hint = "Pass --allow-remote to copy it, which only reads, or name another with --database."
+        raise InputError(f"The shop's database is on {server.host}, not on this machine.", hint)
+    known = with_password(server, project.folder)
+    with driver_for(server) as driver:
+        driver.reach(known)
+    if server.password:
+        draft.borrowed[PASSWORD_VARIABLE] = server.password
+    _provide_server(draft, server)
+    shop = "" if (folder := project.written(Path())) == "." else f" {shlex.quote(folder)}"
+    taking = f"{_TOOL} take {shlex.quote(server.address())} {{cache}}/database{shop}"
+    draft.extend("setup", "run", taking)
+    draft.remarks["setup", "run"] = "The data is copied once. Delete .tillproof/setup to renew it."
+    draft["services.db"]["start"] = f"{_TOOL} serve {{cache}}/database {{data}}/db {{db.port}}"
+    draft.extend("seed", "before_start", f"{_TOOL} fill {{cache}}/database {{data}}/db {{db.port}}")
+    sockets = (Path(place.format(server.port)) for place in _SOCKETS[server.kind])
+    draft.extend("seed", "protect", *(str(path) for path in sockets if path.is_socket()))
+
+    user = {"postgresql": server.user}.get(server.kind) or _SERVERS[server.kind][2]
+    login = f"{quote(user, safe='')}@" if user else ""
+    place = f"://{login}127.0.0.1:{{db.port}}/{quote(server.name)}"
+    parts = {"db-host": "127.0.0.1", "db-port": "{db.port}", "db-name": literal(server.name)}
+    parts |= {"db-user": user, "db-password": "", "db-tls": "disable", "db-socket": ""}
+    pointed, roles = {}, set()
+    for name, variable in variables.items():
+        role, usual = role_of(variable) or "", usual_value(variable, project)
+        is_a_name = role == "db" and usual == server.name
+        if role == "db" and not is_a_name:
+            is_alike = _is_of_the_kind(usual, server)
+            scheme = usual.partition("://")[0] if is_alike else server.scheme or server.kind
+            pointed[name] = scheme.removesuffix("+srv") + place
+        elif role in parts or is_a_name:
+            pointed[name] = parts["db-name" if is_a_name else role]
+        roles.add("db-name" if is_a_name else role)
+    if project.has("bin/rails"):
+        pointed["DATABASE_URL"] = {"mysql": "mysql2"}.get(server.kind, server.kind) + place
+    elif not roles & {"db", "db-port"}:
+        draft["services.db"]["port"] = server.port
+        draft.remarks["services.db", "port"] = (
+            "The shop knows no other port, so it needs isolation."
+        )
+    draft["shop.env"] |= pointed
+    draft["orders"]["database"] = server.kind + place
+
+
+def _is_of_the_kind(address: str, server: Server) -> bool:
+    other = server_at(f"{address.partition('://')[0]}://localhost/shop")
+    return other is not None and other.kind == server.kind
+
+
+def _provide_server(draft: Draft, server: Server) -> None:
+    programs, package, _ = _SERVERS[server.kind]
+    if find_program(*programs):
+        return
+    if shutil.which("micromamba") is None:
+        hint = "Install it, or install micromamba, which then gets it from conda-forge."
+        raise InputError(f"The copy of the database needs {programs[0]}, which is missing.", hint)
+    installing = f"micromamba create --yes --quiet -p {{cache}}/server -c conda-forge {package}"
+    draft.extend("setup", "run", installing)
+    draft.extend("shop", "path", "{cache}/server/bin")
+
+
+def _holds(project: Project, usual: str, database: Path) -> bool:
+    is_plain = usual and not re.search(r"[{$]", usual)
+    return not is_plain or (project.folder / usual).resolve() == database.parent
+
+
+def _prefix(name: str, usual: str, project: Project) -> str:
+    if found := SQLITE_PREFIX.match(usual):
+        return found[0]
+    if not re.search(r"(?i)ur[li]$", name) or (usual and "://" not in usual):
+        return ""
+    if project.has("prisma") or "@libsql/client" in project.packages:
+        return "file:"
+    return "sqlite3:" if project.has("Gemfile") else "sqlite:///"
