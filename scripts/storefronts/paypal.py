@@ -34,12 +34,13 @@ def certificates_in(folder: Path) -> Certificates:
 def serving(folder: Path) -> Iterator[Certificates]:
     options = ["--port", "0", "--tls-port", str(PORT), "--certificates", str(folder)]
     command = [sys.executable, "-m", "tillproof", "twin", *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as twin:
+    log = folder.with_name("twin.log")
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as twin:
         try:
             deadline = time.monotonic() + START_TIMEOUT_S
             while not _listening():
                 if twin.poll() is not None or time.monotonic() > deadline:
-                    raise StorefrontError("The PayPal twin did not start.")
+                    raise StorefrontError(f"The PayPal twin did not start:\n{log.read_text()}")
                 time.sleep(0.2)
             yield certificates_in(folder)
         finally:
