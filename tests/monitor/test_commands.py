@@ -70,10 +70,10 @@ def test_adding_again_changes_only_what_is_given(monitor, watch, tmp_path):
     shown = watch.shown()
     assert (shown.every_s, shown.keep_s, shown.version) == (5400, 604_800, 2)
     assert shown.recipients == ("JSON at 127.0.0.1:1",)
-    output += monitor("add", "--name", "shop", "--secret", "SECRET")
+    output += monitor("add", "--name", "shop", "--proxy", "http://me:SECRET@127.0.0.1:1")
     output += monitor("list", "--json", "list.json") + monitor("show", "shop", "--json", "one.json")
     assert "SECRET" not in output + "".join(file.read_text() for file in tmp_path.glob("*.json"))
-    assert path_file.loads(monitor("export", "shop")).access.secret == "SECRET"
+    assert path_file.loads(monitor("export", "shop")).access.proxy.endswith("SECRET@127.0.0.1:1")
     assert "nobody" in monitor("add", "--name", "shop", "--no-alerts")
 
 

@@ -69,7 +69,7 @@ def test_every_round_ends_and_none_is_down_before_a_heal_and_a_second_look(state
     other = seen("down", step="click text:Pay", healable=True)
     for outcomes in product([UP, DOWN, DEGRADED, CHANGED, other], repeat=4):
         monitor = Monitor(version=1, every_s=60, state=state, stage="check", heal_for="")
-        monitor.tries = monitor.rounds = monitor.heals_failed = 0
+        monitor.tries = monitor.rounds = monitor.learning_failures = 0
         stages = []
         for outcome in (outcomes * 2)[: rounds.MOST_TRIES]:
             stages += [monitor.stage]
@@ -180,4 +180,16 @@ def test_a_discovery_that_fails_is_retried_later_and_never_called_down(watch):
     assert watch.now - START == timedelta(minutes=1 + 2 + 4)
     assert watch.titles() == ["checks are not running", RUNNING]
     assert "Cause: No way to the payment step" in watch.alerts()[0].body
-    assert '"proxy": "127.0.0.1:1"' in watch.errands[0].seed
+    assert watch.errands[0].seed.access["proxy"] == "127.0.0.1:1"
+    assert [errand.seed.sign_up for errand in watch.errands[:4]] == [True, True, True, False]
+
+
+def test_a_wall_in_front_of_discovery_is_a_wall(watch):
+    watch.change(relearn=True)
+    assert watch.play(BLOCKED, BLOCKED, BLOCKED) == "discover discover discover"
+    assert (watch.shown().status, watch.shown().due) == (
+        "blocked",
+        watch.now + timedelta(minutes=4),
+    )
+    assert watch.play(Outcome(path=PATH), UP, UP) == "discover check confirm"
+    assert watch.titles() == [KEPT_OUT, "we are let in again"]

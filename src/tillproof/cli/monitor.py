@@ -6,12 +6,14 @@ from typing import Annotated
 import typer
 
 from tillproof.cli.common import JsonFile, clear_errors
+from tillproof.cli.paths import AddressLookup, Header, Proxy, SecretEnv
 
 monitor_app = typer.Typer(
     rich_markup_mode=None, no_args_is_help=True, help="Watch checkouts around the clock."
 )
 
 Name = Annotated[str, typer.Argument(help="The monitor's name.")]
+_INTERRUPTED = "Interrupted."
 
 
 def _option(metavar: str, words: str) -> typer.models.OptionInfo:
@@ -41,16 +43,25 @@ def add(
     max_cost: Annotated[str | None, _option("USD", "For the model, a day. Default: 1.00.")] = None,
     keep: Annotated[str | None, _option("TIME", "How long to keep checks. Default: 30d.")] = None,
     relearn: Annotated[bool, typer.Option("--relearn", help="Discover the path anew.")] = False,
-    proxy: Annotated[str | None, _option("URL", "A fixed outgoing proxy.")] = None,
-    secret: Annotated[str | None, _option("TEXT", "Sent in a header, to the shop only.")] = None,
-    header: Annotated[str | None, _option("NAME", "The header for --secret.")] = None,
-    address_lookup: Annotated[str | None, _option("URL", "Tells the outgoing address.")] = None,
+    email: Annotated[str | None, _option("ADDRESS", "The buyer's, or an account's.")] = None,
+    password_env: Annotated[str | None, _option("VARIABLE", "Holds its password.")] = None,
+    buyer: Annotated[
+        list[str] | None, _option("KEY=VALUE", "A detail, such as country=DE. Repeatable.")
+    ] = None,
+    sign_up: Annotated[
+        bool | None,
+        typer.Option("--sign-up/--no-sign-up", help="Make an account if the shop demands one."),
+    ] = None,
+    proxy: Proxy = None,
+    header: Header = None,
+    secret_env: SecretEnv = None,
+    address_lookup: AddressLookup = None,
 ) -> None:
     """Add a monitor, or change one. What is not given stays as it is."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
+        from tillproof.cli.learning import access_from, buyer_from
         from tillproof.cli.monitor_adding import Given, run_add
 
-        access = {"proxy": proxy, "secret": secret, "header": header}
         given = Given(
             target=target,
             name=name,
@@ -62,7 +73,9 @@ def add(
             max_cost=max_cost,
             keep=keep,
             relearn=relearn,
-            access={**access, "address_lookup": address_lookup},
+            sign_up=sign_up,
+            buyer=buyer_from(email, password_env, buyer or []),
+            access=access_from(proxy, header, secret_env, address_lookup),
         )
         run_add(given)
 
@@ -70,7 +83,7 @@ def add(
 @monitor_app.command("list")
 def list_monitors(json_file: JsonFile = None) -> None:
     """List the monitors, and how each is doing."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_list
 
         run_list(json_file)
@@ -86,7 +99,7 @@ def show(
     json_file: JsonFile = None,
 ) -> None:
     """Show a monitor's checks, incidents, alerts, timings and heals."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_show
 
         run_show(name, last, screenshot, json_file)
@@ -102,7 +115,7 @@ def run(
     json_file: JsonFile = None,
 ) -> None:
     """Check on schedule and send alerts, until Ctrl-C."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_running import run_monitors
 
         raise typer.Exit(run_monitors(once, jobs, json_file))
@@ -111,7 +124,7 @@ def run(
 @monitor_app.command()
 def pause(name: Name) -> None:
     """Stop checking a monitor, and keep its history."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_pause
 
         run_pause(name, paused=True)
@@ -120,7 +133,7 @@ def pause(name: Name) -> None:
 @monitor_app.command()
 def resume(name: Name) -> None:
     """Check a paused monitor again."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_pause
 
         run_pause(name, paused=False)
@@ -129,7 +142,7 @@ def resume(name: Name) -> None:
 @monitor_app.command()
 def remove(name: Name) -> None:
     """Delete a monitor, with its paths and its history."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_remove
 
         run_remove(name)
@@ -144,7 +157,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a monitor's path as a file for `tillproof check`."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_export
 
         run_export(name, out, version)
@@ -153,7 +166,7 @@ def export(
 @monitor_app.command("test-alert")
 def send_test_alert(name: Name) -> None:
     """Send a test alert to each of a monitor's recipients."""
-    with clear_errors():
+    with clear_errors(_INTERRUPTED):
         from tillproof.cli.monitor_commands import run_test_alert
 
         raise typer.Exit(run_test_alert(name))

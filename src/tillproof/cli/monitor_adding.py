@@ -11,8 +11,10 @@ from tillproof.cli.monitor_store import find_store, need_the_extra, open_existin
 from tillproof.cli.output import open_console
 from tillproof.core.durations import parse_duration
 from tillproof.core.errors import InputError
+from tillproof.core.redaction import Redactor
 from tillproof.learn import path_file
-from tillproof.learn.path import check_address
+from tillproof.learn.access import resolve
+from tillproof.learn.path import Access, Buyer, check_address
 from tillproof.monitor import heartbeat, managing, overview
 from tillproof.monitor.errand import NO_MODEL
 from tillproof.report.lines import say, text
@@ -22,6 +24,7 @@ from tillproof.store.queries import live_runners
 
 _MINUTE_S, _DAY_S = 60, 86_400
 _MOST_USD = 1_000_000
+_USUAL_STEM = "checkout-path"
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,9 @@ class Given:
     max_cost: str | None
     keep: str | None
     relearn: bool
-    access: dict[str, str | None]
+    sign_up: bool | None
+    buyer: Buyer
+    access: Access
 
 
 def run_add(given: Given) -> None:
@@ -61,6 +66,7 @@ def _wishes(given: Given) -> managing.Wishes:
     url, path, name = (None, None, "") if given.target is None else _target(given.target)
     if path and given.relearn:
         raise InputError("--relearn would throw the path file away.", "Keep one of them.")
+    resolve(given.access, Redactor())
     return managing.Wishes(
         name=name if given.name is None else given.name,
         name_was_given=given.name is not None,
@@ -73,7 +79,9 @@ def _wishes(given: Given) -> managing.Wishes:
         heartbeat=_heartbeat(given.heartbeat),
         recipients=_recipients(given),
         model=_model(given.model),
-        access={key: value for key, value in given.access.items() if value is not None},
+        sign_up=given.sign_up,
+        buyer=given.buyer.model_dump(exclude_unset=True),
+        access=given.access.model_dump(exclude_unset=True),
     )
 
 
@@ -85,12 +93,17 @@ def _target(target: str) -> tuple[str, str | None, str]:
             hint = "Give a path file, or a whole address like https://shop.example/."
             raise InputError(f"{target!r} is neither a file nor a web address.", hint)
         path = path_file.read_text(file)
-        return path_file.loads(path, target).url, path, file.stem
+        url = path_file.loads(path, target).url
+        return url, path, _host(url) if file.stem == _USUAL_STEM else file.stem
     try:
         url = check_address(target)
     except ValueError as error:
         raise InputError(*error.args) from None
-    return url, None, urlsplit(url).netloc.rpartition("@")[2]
+    return url, None, _host(url)
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).netloc.rpartition("@")[2]
 
 
 def _seconds(written: str | None, flag: str, least_s: int, most_s: int) -> int | None:

@@ -80,7 +80,7 @@ def run_export(name: str, out: Path | None, version: int | None) -> None:
         return
     from tillproof.learn import path_file
 
-    path_file.write(out, path)
+    path_file.write(out, path, private=True)  # It may hold an account's password.
     say(open_console(), f"Wrote {out}.")
 
 

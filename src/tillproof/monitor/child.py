@@ -5,11 +5,13 @@ import os
 import shutil
 import sys
 import threading
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
+from tillproof.core.checking import Check, CheckProblem
 from tillproof.core.errors import TillproofError
 from tillproof.learn import path_file
 from tillproof.learn.path import Access, Buyer
@@ -67,13 +69,27 @@ def _check(errand: Errand, adviser: "Adviser | None", remarks: list[str]) -> Out
     )
 
 
-def _discover(errand: Errand, adviser: "Adviser | None", _remarks: list[str]) -> Outcome:
-    from tillproof.learn.discovery import discover
+def _discover(errand: Errand, adviser: "Adviser | None", remarks: list[str]) -> Outcome:
+    from tillproof.learn.discovery import NotReached, discover
 
-    seed = json.loads(errand.seed)
-    buyer, access = Buyer(**seed.get("buyer", {})), Access(**seed.get("access", {}))
-    found = discover(errand.url, buyer=buyer, access=access, adviser=adviser)
-    return Outcome(path=path_file.dumps(found.path))
+    seed, started = errand.seed, datetime.now(UTC)
+    buyer, access = Buyer(**seed.buyer), Access(**seed.access)
+    try:
+        found = discover(
+            errand.url, buyer=buyer, access=access, adviser=adviser, may_sign_up=seed.sign_up
+        )
+    except NotReached as error:
+        if not error.is_blocked:
+            return Outcome(error=" ".join([str(error), *remarks]), screenshot=error.screenshot)
+        wall = CheckProblem(
+            cause="bot-wall", step="discover", message=error.message, hint=error.hint
+        )
+        seconds = (datetime.now(UTC) - started).total_seconds()
+        report = Check(
+            status="blocked", url=errand.url, started=started, seconds=seconds, problems=(wall,)
+        )
+        return Outcome(report=report, screenshot=error.screenshot)
+    return Outcome(path=path_file.dumps(found.path), notes=(*found.notes, *remarks))
 
 
 def _open_adviser(errand: Errand) -> "tuple[Adviser | None, list[str]]":

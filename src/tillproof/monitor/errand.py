@@ -1,8 +1,9 @@
 """What a job asks of the process that drives the browser, and what comes back."""
 
 from decimal import Decimal
+from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from tillproof.core.checking import Check
 from tillproof.core.monitoring import Stage
@@ -12,12 +13,20 @@ from tillproof.core.spending import Usage
 NO_MODEL = "none"
 
 
+class Seed(Record):
+    """What discovery starts from."""
+
+    buyer: dict[str, Any] = Field(default_factory=dict)
+    access: dict[str, Any] = Field(default_factory=dict)
+    sign_up: bool = True
+
+
 class Errand(Record):
     stage: Stage
     url: str
     path: str = ""
     """The path file's text. Discovery has `seed` instead."""
-    seed: str = "{}"
+    seed: Seed = Field(default_factory=Seed)
     model: str = NO_MODEL
     allowed_usd: Decimal = Decimal(0)
     limit_s: float
@@ -29,6 +38,8 @@ class Outcome(Record):
     report: Check | None = None
     path: str = ""
     """The text of a path that was learned or healed."""
+    notes: tuple[str, ...] = ()
+    """What discovery has to say, such as that it made an account."""
     screenshot: bytes | None = None
     usage: Usage = Usage()
     at_risk_usd: Decimal = Decimal(0)

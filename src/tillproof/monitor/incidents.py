@@ -42,13 +42,18 @@ def settle(
 
 
 def stop(
-    session: Session, monitor: Monitor, cause: str, since: datetime, now: datetime
+    session: Session,
+    monitor: Monitor,
+    cause: str,
+    since: datetime,
+    now: datetime,
+    check_id: int | None = None,
 ) -> list[Alert]:
     if open_incident(session, monitor, CHECKS):
         return []
     incident = Incident(monitor_id=monitor.id, subject=CHECKS, trouble="stopped", opened=since)
     incident.step, incident.cause = "", cause
-    return [_raise(session, monitor, incident, wording.stopping(monitor, cause), now)]
+    return [_raise(session, monitor, incident, wording.stopping(monitor, cause), now, check_id)]
 
 
 def catch_up(session: Session, monitor: Monitor, recipient: Recipient, now: datetime) -> None:

@@ -1,21 +1,17 @@
 """Adds, changes, pauses and removes monitors. A runner sees each change at its next tick."""
 
-import json
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
-from typing import Any
 
-from pydantic import ValidationError
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from tillproof.core.errors import InputError
-from tillproof.core.redaction import Redactor
 from tillproof.learn import path_file
-from tillproof.learn.access import resolve
-from tillproof.learn.path import Access
+from tillproof.learn.path import CheckoutPath
 from tillproof.monitor import allowlist, incidents, rounds, versions
+from tillproof.monitor.errand import Seed
 from tillproof.store.database import Database
 from tillproof.store.queries import named, path_version
 from tillproof.store.schema import Monitor, Recipient
@@ -42,6 +38,8 @@ class Wishes:
     heartbeat: str | None = None
     recipients: dict[str, str] | None = None
     """Their labels, by address."""
+    sign_up: bool | None = None
+    buyer: dict[str, str] = field(default_factory=dict)
     access: dict[str, str] = field(default_factory=dict)
 
 
@@ -58,16 +56,13 @@ def add(database: Database, wishes: Wishes, now: datetime) -> bool:
             session.add(monitor)
             session.flush()
         monitor = monitor or named(session, wishes.name)
-        if wishes.url not in (None, monitor.url) and not wishes.name_was_given:
-            message = f"The monitor {monitor.name!r} already watches another address."
-            raise InputError(message, "Give --name: a new name to add, or that one to replace.")
         for setting in (*_DEFAULTS, "model", "heartbeat"):
             if (value := getattr(wishes, setting)) is not None:
                 setattr(monitor, setting, value)
         if wishes.heartbeat is not None:
             monitor.heartbeat_error = ""
         if _set_path(session, monitor, wishes, now):
-            monitor.heal_after, monitor.heals_failed = None, 0
+            monitor.heal_after, monitor.learning_failures = None, 0
             _interrupt(monitor, now)
         monitor.due = monitor.due if monitor.due <= now + _TIME_TO_KILL else now
         if wishes.recipients is not None:
@@ -118,21 +113,23 @@ def _set_path(session: Session, monitor: Monitor, wishes: Wishes, now: datetime)
     """Whether the monitor now has something else to run."""
     version = path_version(session, monitor) if monitor.version else None
     old = path_file.loads(version.text) if version else None
-    has_moved = wishes.url not in (None, monitor.url)
-    monitor.url = wishes.url or monitor.url
-    if has_moved:
+    # Discovery follows a shop to www or https, so its path may have another address.
+    has_moved = wishes.url not in (None, monitor.url, old and old.url)
+    if has_moved and not wishes.name_was_given:
+        message = f"The monitor {monitor.name!r} already watches another address."
+        raise InputError(message, "Give --name: a new name to add, or that one to replace.")
+    if wishes.url and has_moved:
+        monitor.url, monitor.seed = wishes.url, "{}"  # One shop's secrets are not for another.
         allowlist.start_over(monitor)
     text = wishes.path or (version.text if version and not (has_moved or wishes.relearn) else "")
     if not text:
-        seed = old.model_dump(include={"buyer", "access"}) if old else json.loads(monitor.seed)
-        seed = {} if has_moved else seed  # One shop's secrets are not for another.
-        seed["access"] = _access(seed.get("access", {}), wishes).model_dump()
-        before = monitor.seed
-        monitor.seed, monitor.version = json.dumps(seed), None
-        return bool(old) or has_moved or monitor.seed != before
+        _prepare_discovery(monitor, None if has_moved else old, wishes)
+        return True
     new = path_file.loads(text)
-    if wishes.access:
-        new = new.model_copy(update={"access": _access(new.access.model_dump(), wishes)})
+    if wishes.access or wishes.buyer:
+        access = new.access.model_copy(update=wishes.access)
+        buyer = new.buyer.model_copy(update=wishes.buyer)
+        new = new.model_copy(update={"access": access, "buyer": buyer})
         text = path_file.dumps(new)
     if old and new.model_copy(update={"version": old.version}) == old:
         return False
@@ -142,14 +139,14 @@ def _set_path(session: Session, monitor: Monitor, wishes: Wishes, now: datetime)
     return True
 
 
-def _access(values: dict[str, Any], wishes: Wishes) -> Access:
-    try:
-        resolve(Access.model_validate(wishes.access), Redactor())
-        return Access.model_validate(values | wishes.access)
-    except ValidationError as error:
-        first = error.errors()[0]
-        reasons = getattr(first.get("ctx", {}).get("error"), "args", None) or (first["msg"],)
-        raise InputError(*map(str, reasons[:2])) from None
+def _prepare_discovery(monitor: Monitor, old: CheckoutPath | None, wishes: Wishes) -> None:
+    seed = Seed.model_validate_json(monitor.seed)
+    monitor.seed = Seed(
+        buyer=(old.buyer.model_dump() if old else seed.buyer) | wishes.buyer,
+        access=(old.access.model_dump() if old else seed.access) | wishes.access,
+        sign_up=seed.sign_up if wishes.sign_up is None else wishes.sign_up,
+    ).model_dump_json()
+    monitor.version = None
 
 
 def _set_recipients(

@@ -123,7 +123,7 @@ def _status(monitor: Monitor, troubles: _OpenIncidents, now: datetime) -> tuple[
         return "stopped", f"Checks have stopped running: {monitor.error or stopped.cause}{last}"
     if monitor.errors:
         return "error", f"The shop could not be checked: {monitor.error}"
-    if monitor.version is None:
+    if monitor.version is None and not incident:
         return "learning", "Its path is yet to be discovered."
     if incident:
         lasted = written((now - incident.opened).total_seconds())

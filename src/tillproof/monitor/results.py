@@ -11,7 +11,7 @@ from tillproof.core.checking import Check
 from tillproof.core.monitoring import Happening
 from tillproof.learn import path_file
 from tillproof.monitor import allowlist, incidents, rounds, versions
-from tillproof.monitor.errand import NO_MODEL, Errand, Outcome
+from tillproof.monitor.errand import NO_MODEL, Errand, Outcome, Seed
 from tillproof.monitor.wording import one_line
 from tillproof.store.database import Database
 from tillproof.store.queries import counted_since, locked, path_version
@@ -22,6 +22,7 @@ _CHECK_LIMIT_S = 180
 _TIMEOUTS_IN_A_CHECK = 6
 _LEARNING_LIMIT_S = 1200
 _LONGEST_ERROR = 1500
+_MOST_SIGN_UPS = 3
 _NEXT = {"heal": " Trying to heal.", "confirm": " Checking again."}
 
 
@@ -49,11 +50,14 @@ def errand_for(database: Database, monitor_id: int, job_id: str, now: datetime) 
         if model != NO_MODEL:
             spent_usd = counted_since(session, monitor, now - timedelta(days=1))
             allowed_usd = max(monitor.cap_usd - spent_usd, Decimal(0))
+        seed = Seed.model_validate_json(monitor.seed)
+        if monitor.learning_failures >= _MOST_SIGN_UPS:  # Each try would leave an account behind.
+            seed = seed.model_copy(update={"sign_up": False})
         return Errand(
             stage=monitor.stage,
             url=monitor.url,
             path=text,
-            seed=monitor.seed,
+            seed=seed,
             model=model,
             allowed_usd=allowed_usd,
             limit_s=limit_s,
@@ -79,8 +83,10 @@ def save(
             rounds.after_discovery(monitor, now)
         else:
             rounds.after_error(monitor, row.error, now)
+            _keep_screenshot(session, row, outcome)
             if monitor.errors >= ERRORS_BEFORE_ALERT:
-                alerts = incidents.stop(session, monitor, row.error, monitor.checked or now, now)
+                since = monitor.checked or now
+                alerts = incidents.stop(session, monitor, row.error, since, now, row.id)
         name, text = monitor.name, _describe(monitor, outcome, row)
         happenings = [Happening(at=now, monitor=name, kind=row.result, text=text)]
         happenings += [Happening(at=now, monitor=name, kind="alert", text=a.title) for a in alerts]
@@ -118,8 +124,8 @@ def _after_report(
 ) -> list[Alert]:
     failure = rounds.failure_of(report)
     # A long incident would otherwise keep the same picture once a minute.
-    if outcome.screenshot and (report.status != monitor.state or failure != monitor.failure):
-        session.add(Evidence(check_id=row.id, media_type="image/jpeg", content=outcome.screenshot))
+    if report.status != monitor.state or failure != monitor.failure:
+        _keep_screenshot(session, row, outcome)
     if monitor.stage != "heal":
         monitor.failure = failure
     allowlist.count(monitor, report, now)
@@ -127,10 +133,15 @@ def _after_report(
     return incidents.settle(session, monitor, state, report, row.id, now) if state else []
 
 
+def _keep_screenshot(session: Session, row: CheckRow, outcome: Outcome) -> None:
+    if outcome.screenshot:
+        session.add(Evidence(check_id=row.id, media_type="image/jpeg", content=outcome.screenshot))
+
+
 def _describe(monitor: Monitor, outcome: Outcome, row: CheckRow) -> str:
     parts = [f"{row.seconds:.1f} s.", row.error]
     if outcome.path:
-        parts += [f"Saved version {monitor.version} of the path."]
+        parts += [f"Saved version {monitor.version} of the path.", *map(one_line, outcome.notes)]
     for problem in outcome.report.problems[:1] if outcome.report else ():
         parts += [one_line(f"At {problem.step}: {problem.message}")]
     if row.cost_usd:

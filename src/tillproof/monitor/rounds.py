@@ -32,44 +32,49 @@ def after_report(monitor: Monitor, report: Check, now: datetime) -> State | None
     monitor.tries += 1
     monitor.suspected = seen
     has_tries = monitor.tries < MOST_TRIES
-    if stage == "heal":
-        _after_heal(monitor, now, failed=seen == "down")
+    if stage in ("heal", "discover"):
+        _after_learning(monitor, now, failed=seen == "down" or stage == "discover")
     elif report.healable and _may_heal(monitor, report, now):
         if has_tries:
             monitor.heal_for, monitor.heal_after = failure_of(report), None
             _go_on(monitor, "heal", now)
             return None
         seen = monitor.state or "up"  # Heals keep getting through, so it is not down.
-    is_confirmed = stage == "confirm" and seen == suspected
+    is_confirmed = stage in ("confirm", "discover") and seen == suspected
     if seen != (monitor.state or "up") and not is_confirmed:
         if has_tries:
-            _go_on(monitor, "confirm", now + BREATHER)
+            _go_on(monitor, "confirm" if monitor.version else "discover", now + BREATHER)
             return None
         # No two checks agree. Trouble of changing kinds is still trouble.
         seen = seen if seen != "up" else monitor.state or "up"
-    if seen != "down":
-        _after_heal(monitor, now, failed=False)
+    due = _next_round(monitor, now)
+    if stage == "discover":
+        due = max(due, now + _doubled(_ERROR_WAIT, monitor.learning_failures))
+    elif seen != "down":
+        _after_learning(monitor, now, failed=False)
     monitor.checked, monitor.errors, monitor.error = now, 0, ""
-    _end_round(monitor, _next_round(monitor, now))
+    _end_round(monitor, due)
     return seen
 
 
 def after_discovery(monitor: Monitor, now: datetime) -> None:
-    monitor.round_began = now
+    _after_learning(monitor, now, failed=False)
+    monitor.round_began, monitor.suspected, monitor.errors = now, None, 0
     _go_on(monitor, "check", now)
 
 
 def after_error(monitor: Monitor, error: str, now: datetime) -> None:
     """Decides nothing: a failure that no heal could be tried on may still be harmless."""
     if monitor.stage == "heal" and monitor.state == "down":
-        _after_heal(monitor, now, failed=True)
+        _after_learning(monitor, now, failed=True)
         _go_on(monitor, "confirm", now)
         return
     monitor.errors += 1
     monitor.error = error
-    wait = _doubled(_ERROR_WAIT, monitor.errors)
-    if monitor.stage != "discover":
-        wait = min(wait, timedelta(seconds=monitor.every_s))
+    wait = min(_doubled(_ERROR_WAIT, monitor.errors), timedelta(seconds=monitor.every_s))
+    if monitor.stage == "discover":
+        _after_learning(monitor, now, failed=True)
+        wait = _doubled(_ERROR_WAIT, monitor.learning_failures)
     _end_round(monitor, now + wait)
 
 
@@ -87,9 +92,11 @@ def _may_heal(monitor: Monitor, report: Check, now: datetime) -> bool:
     return is_due and not (has_just_failed and monitor.tries > 3)
 
 
-def _after_heal(monitor: Monitor, now: datetime, *, failed: bool) -> None:
-    monitor.heals_failed = monitor.heals_failed + 1 if failed else 0
-    monitor.heal_after = now + _doubled(_FIRST_HEAL_WAIT, monitor.heals_failed) if failed else None
+def _after_learning(monitor: Monitor, now: datetime, *, failed: bool) -> None:
+    monitor.learning_failures = monitor.learning_failures + 1 if failed else 0
+    monitor.heal_after = (
+        now + _doubled(_FIRST_HEAL_WAIT, monitor.learning_failures) if failed else None
+    )
 
 
 def _doubled(first: timedelta, failures: int) -> timedelta:

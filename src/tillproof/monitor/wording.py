@@ -56,7 +56,7 @@ def opening(
         lines += [f"Step: {one_line(problem.step)}", f"Cause: {one_line(problem.message)}"]
     lines += [f"Also: {one_line(other.message)}" for other in report.problems[1:_MOST_PROBLEMS]]
     lines += [f"Confirmed by a second check: {moment(now)}"]
-    if report.healable and monitor.heals_failed:
+    if report.healable and monitor.learning_failures:
         lines += ["A heal was tried, and found no other way."]
     if earlier:
         lines += [f"Until now it was {earlier.trouble}, for {_lasted(earlier, now)}."]
@@ -82,7 +82,7 @@ def closing(monitor: Monitor, incident: Incident, now: datetime) -> Message:
 
 def stopping(monitor: Monitor, cause: str) -> Message:
     lines = [
-        f"Nobody is checking {one_line(monitor.url)}. The fault is on the monitor's side, and "
+        f"Nobody is checking {one_line(monitor.url)}. This is the monitor's own trouble, and "
         "says nothing about the shop.",
         "",
         f"Cause: {cause}",

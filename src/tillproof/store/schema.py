@@ -57,7 +57,7 @@ class Monitor(Numbered):
     version: Mapped[int | None]
     """Of the path in use. None until discovery has found one."""
     seed: Mapped[str] = mapped_column(default="{}")
-    """The buyer and the access for discovery, as JSON."""
+    """What discovery starts from, as JSON."""
 
     state: Mapped[State | None] = mapped_column(Text)
     checked: Mapped[datetime | None]
@@ -82,7 +82,8 @@ class Monitor(Numbered):
 
     heal_for: Mapped[str] = mapped_column(default="")
     heal_after: Mapped[datetime | None]
-    heals_failed: Mapped[int] = mapped_column(default=0)
+    learning_failures: Mapped[int] = mapped_column(default=0)
+    """Heals or discoveries in a row."""
 
     address: Mapped[str | None]
     clean_since: Mapped[datetime | None]

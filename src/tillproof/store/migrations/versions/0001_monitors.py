@@ -41,7 +41,7 @@ def upgrade() -> None:
         sa.Column("suspected", sa.Text(), nullable=True),
         sa.Column("heal_for", sa.Text(), nullable=False),
         sa.Column("heal_after", MOMENT, nullable=True),
-        sa.Column("heals_failed", sa.Integer(), nullable=False),
+        sa.Column("learning_failures", sa.Integer(), nullable=False),
         sa.Column("address", sa.Text(), nullable=True),
         sa.Column("clean_since", MOMENT, nullable=True),
         sa.Column("clean_until", MOMENT, nullable=True),
