@@ -4,8 +4,15 @@ import pytest
 from providers.conformance.specification import OPENAPI
 
 
-def pytest_collection_modifyitems(items):
-    """The real shop takes minutes. Were it last, the other workers would sit idle meanwhile."""
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run the tests marked long, too.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long"):
+        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("long")])
+        items[:] = [item for item in items if not item.get_closest_marker("long")]
+    # The real shop takes minutes. Were it last, the other workers would sit idle meanwhile.
     items.sort(key=lambda item: not item.path.name.startswith("test_express_cart"))
 
 

@@ -38,7 +38,8 @@ class Way:
         return {
             "user_agent": agent,
             "locale": "en-US",
-            "viewport": {"width": 1366, "height": 900},
+            "viewport": {"width": 1280, "height": 800},
+            "reduced_motion": "reduce",
             "accept_downloads": False,
             "service_workers": "block",
             **({"proxy": self.proxy} if self.proxy else {}),

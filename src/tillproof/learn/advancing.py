@@ -1,6 +1,7 @@
 """Goes from the basket to the payment step, one safe press at a time."""
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from tillproof.learn import payment, safety, words
 from tillproof.learn.adviser import Adviser
@@ -43,6 +44,7 @@ class Advancing:
         self._strict, self._signs_up = strict, signs_up
         self._pressed: set[object] = set()
         self._earlier: list[View] = []
+        self._led_to: dict[str, object] = {}
 
     def to_the_end(self, view: View) -> End:
         failure: Setback | None = None
@@ -67,6 +69,8 @@ class Advancing:
             try:
                 after = self._press(move, view)
                 self._earlier.append(view)
+                if move.role == "link":
+                    self._led_to[without_session(move.href)] = after.shape()
                 view, failure, failures_here = after, None, 0
             except Setback as setback:
                 failure = failure or self._tab.explain(setback)
@@ -79,7 +83,8 @@ class Advancing:
                 view = self._back_to(page)
                 self._trail.steps = steps
         self._tab.check_for_a_wall()
-        if failure is None and _is_a_gate(view) and not self._forms.buyer.password:
+        is_for_members = _is_a_gate(view) and not words.GUEST(*(c.words for c in view.content))
+        if is_for_members and not self._forms.buyer.password:
             raise NeedsAnAccount
         raise failure or stuck(f"No safe way on was found on “{view.main_heading or view.title}”.")
 
@@ -97,7 +102,7 @@ class Advancing:
             if view.shape() != before and not self._is_turned_back(move, view):
                 return view
             complaints = " ".join(dict.fromkeys(view.complaints[:3]))
-            self._trail.steps = steps
+            self._trail.steps = list(steps)
             if not is_last_try:
                 if _wants_a_password(view, move) and not self._forms.buyer.password:
                     raise NeedsAnAccount
@@ -129,9 +134,9 @@ class Advancing:
         if not self._tab.knows_the_buyer and not safety.is_address_form(view.content):
             if any(self._rank(c, view, set()) == 1 for c in view.content):
                 return view
-        elif not self._tab.knows_the_buyer and words.BASKET(spoken(view.main_heading)):
-            if not any(kind_of(field) == "address" for field in view.content):
-                return view
+        is_basket = not self._tab.knows_the_buyer and words.BASKET(spoken(view.main_heading))
+        if is_basket and not any(kind_of(field) in ("address", "email") for field in view.content):
+            return view
         return self._forms.fill(view, self._page_fields)
 
     def _page_fields(self, view: View) -> list[Control]:
@@ -193,23 +198,31 @@ class Advancing:
         fields = view.fields_of(control) if control.role == "button" else []
         if control.role == "link" and without_session(control.href) == without_session(view.url):
             return None
+        # A link that led here would lead here again, and a panel's title only folds the panel.
+        if (
+            self._led_to.get(without_session(control.href)) == view.shape()
+            or control.name == control.heading != ""
+        ):
+            return None
         if words.GUEST(said):
             return 0
         if words.ASIDE(said) or words.ADD(said) or words.UPDATE(said) or words.REMOVE(said):
             return None
         has_account = bool(self._forms.buyer.password) and not self._signs_up
-        is_sign_up = words.SIGN_UP(said) or (
+        is_sign_up = words.SIGN_UP(said, spoken(urlsplit(control.href).path)) or (
             words.ONWARD(said) and words.SIGN_UP(spoken(control.heading))
         )
         has_guest_choice = any(f.role == "radio" and words.GUEST(f.words) for f in fields)
         if not has_guest_choice and not safety.is_address_form(fields):
             if words.LOG_IN(said) or (_is_login(fields) and control.submits):
-                return (7 if _is_login(fields) else 8) if has_account and _is_a_gate(view) else None
+                rank = 1 if _is_login(fields) else 8
+                return rank if has_account and _is_a_gate(view) else None
             if is_sign_up:
                 return 8 if self._signs_up and _is_a_gate(view) else None
         leads_in = words.CHECKOUT(said) or words.ORDER_OR_CHECKOUT(said) or words.BUY(said)
         if leads_in and not self._tab.knows_the_buyer:
-            return 1
+            # Within the checkout, such a word is mostly a step's title.
+            return 5 if self._earlier and not control.submits else 1
         if _shows_how_to_pay(view) and not safety.is_address_form(fields):
             return None
         is_onward = (
@@ -275,17 +288,9 @@ def _key(control: Control, view: View) -> object:
 
 
 def _same(control: Control, view: View) -> Control:
-    """The control on the page as it now is, which may have been loaded again."""
-    alike = [other for other in view.controls if other.shown and other.identity == control.identity]
-    if not alike:
-        alike = [
-            c
-            for c in view.controls
-            if c.shown and (c.role, c.label) == (control.role, control.label)
-        ]
-    if not alike:
-        raise stuck(f"“{control.label}” went away before it could be pressed.")
-    return next((other for other in alike if other.number == control.number), alike[0])
+    if twin := view.twin_of(control):
+        return twin
+    raise stuck(f"“{control.label}” went away before it could be pressed.")
 
 
 def _shows_how_to_pay(view: View) -> bool:

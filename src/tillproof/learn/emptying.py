@@ -17,7 +17,7 @@ def learn_to_remove(trail: Trail, basket: Basket) -> tuple[Step, ...]:
             trail.cut()
             trail.go_to(basket.url)
             before = trail.look()
-            if way(trail, before) and _is_emptied(trail.look(), before, basket):
+            if way(trail, before, basket.product.name) and _empties(trail, before, basket):
                 return trail.cut()
         except Setback as setback:
             if setback.is_final:
@@ -25,7 +25,7 @@ def learn_to_remove(trail: Trail, basket: Basket) -> tuple[Step, ...]:
     return ()
 
 
-def _by_a_button(trail: Trail, view: View) -> bool:
+def _by_a_button(trail: Trail, view: View, product: str) -> bool:
     def removes(control: Control) -> bool:
         told = (control.words, control.marked, spoken(control.href.partition("//")[2]))
         is_usable = control.role == "checkbox" or (
@@ -40,10 +40,10 @@ def _by_a_button(trail: Trail, view: View) -> bool:
     )
     if not found:
         return False
-    trail.use(found[0], in_tile=True)
+    trail.use(found[0], product=product)
     after = trail.look()
     if found[0].role == "checkbox" and any(c.identity == found[0].identity for c in after.content):
-        return _update(trail, after, found[0])
+        return _update(trail, after, found[0], product)
     asking = (c for c in after.content if c.overlay and c.on_top and c.role == "button")
     if sure := next(
         (c for c in asking if words.REMOVE(c.words) and c.number != found[0].number), None
@@ -52,23 +52,29 @@ def _by_a_button(trail: Trail, view: View) -> bool:
     return True
 
 
-def _by_a_quantity_of_zero(trail: Trail, view: View) -> bool:
+def _by_a_quantity_of_zero(trail: Trail, view: View, product: str) -> bool:
     amounts = (c for c in view.content if c.role == "textbox" and not c.readonly)
     amount = next((c for c in amounts if kind_of(c) == "quantity" or c.type == "number"), None)
     if amount is None:
         return False
-    trail.use(amount, "0", in_tile=True)
-    _update(trail, trail.look(), amount)
+    trail.use(amount, "0", product=product)
+    _update(trail, trail.look(), amount, product)
     return True
 
 
-def _update(trail: Trail, view: View, field: Control) -> bool:
+def _update(trail: Trail, view: View, field: Control, product: str) -> bool:
     buttons = [c for c in view.content if c.role == "button" and words.UPDATE(c.words, c.marked)]
     if button := min(buttons, key=lambda c: c.group != field.group, default=None):
-        trail.use(button, in_tile=True)
+        trail.use(button, product=product)
     return button is not None
 
 
-def _is_emptied(view: View, before: View, basket: Basket) -> bool:
-    name = spoken(basket.product.name)
-    return words.EMPTY_BASKET(view.words) or view.words.count(name) < before.words.count(name)
+def _empties(trail: Trail, before: View, basket: Basket) -> bool:
+    def is_emptied() -> bool | None:
+        said, name = trail.tab.look(whole=False).words, spoken(basket.product.name)
+        return words.EMPTY_BASKET(said) or said.count(name) < before.words.count(name) or None
+
+    if trail.tab.wait(is_emptied, 1):
+        return True
+    trail.tab.open(basket.url)  # A script may have left the line on the page.
+    return bool(is_emptied())

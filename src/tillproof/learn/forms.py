@@ -50,6 +50,8 @@ class Forms:
             waiting.sort(key=lambda f: not (_is_guest_choice(f) or kind_of(f) == "country"))
             acted = False
             for field in waiting:
+                if acted and field.role != "textbox":
+                    break  # What was typed may change the choices.
                 done.add(_identity(field))
                 remembered = self._trail.memory.value_for(field, used)
                 if field.role in ("radio", "checkbox"):

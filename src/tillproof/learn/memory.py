@@ -1,13 +1,13 @@
 """What a heal keeps of the path that it replaces: the data typed, and what its owner waits for."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from playwright.sync_api import Error, Page
+from playwright.sync_api import Page
 
-from tillproof.browser.locating import find, in_frame
+from tillproof.browser.locating import find
 from tillproof.learn.fields import kind_in, kind_of
-from tillproof.learn.view import READER, Control
+from tillproof.learn.naming import numbers_of
+from tillproof.learn.view import Control
 from tillproof.learn.words import spoken
 from tillproof.shop.file.schema import Step
 
@@ -34,12 +34,10 @@ class Memory:
         used: dict[int, Step] = {}
         for step in self._steps:
             for locator in getattr(step, step.verb or "") if step.verb in verbs else ():
-                with suppress(Error):
-                    found = in_frame(page.main_frame, locator, exact=True).filter(visible=True)
-                    numbers = found.evaluate_all(f"found => found.map(e => {READER}.numberOf(e))")
-                    if len(numbers) == 1 and "body >" not in locator:
-                        used.setdefault(numbers[0], step)
-                        break
+                # A place in the page says nothing once the page has changed.
+                if "body >" not in locator and len(numbers := numbers_of(page, locator)) == 1:
+                    used.setdefault(numbers[0], step)
+                    break
         return used
 
     def value_for(self, field: Control, used: dict[int, Step]) -> str | None:

@@ -2,6 +2,8 @@
 
 import re
 from contextlib import suppress
+from functools import cache, partial
+from itertools import islice
 
 from playwright.sync_api import Error, Page
 
@@ -9,64 +11,71 @@ from tillproof.browser.locating import in_frame
 from tillproof.learn.totals import prices_in
 from tillproof.learn.view import READER, Control
 
-_MOST = 4
+FIT_IN_PART = ("text:", "role:radio:", "role:checkbox:")
+"""Their names often end in a price. Any other locator in a list must fit as a whole."""
+_MOST = 3
 _LONGEST_NAME = 80
 _ROLES = {"select": "combobox"}
 
 
-def locators_for(page: Page, control: Control, *, in_tile: bool = False) -> list[str]:
-    """`in_tile` puts first what names the product, for a page that may list several."""
-    css = page.evaluate(f"n => {READER}.selectors(n)", control.handle)
+def locators_for(page: Page, control: Control, product: str = "") -> list[str]:
+    """With a `product`, the first names it, for a page that may list several.
+
+    There are none for a control that the page has since replaced.
+    """
+    css = page.evaluate(f"given => {READER}.selectors(...given)", [control.handle, product])
+    if not css:
+        return []
     tiled = [f"css:{selector}" for selector in css["in_tile"]]
     named = [*([f"testid:{css['testid']}"] if css["testid"] else []), *_by_words(control)]
-    plain = [f"css:{selector}" for selector in css["plain"]]
-    matches: dict[str, list[int]] = {}
-
-    def finds(locator: str, *, alone: bool) -> bool:
-        if locator not in matches:
-            matches[locator] = _numbers(page, locator)
-        found = matches[locator]
-        return found == [control.handle] if alone else found[:1] == [control.handle]
-
+    own, placed = ([f"css:{selector}" for selector in css[kind]] for kind in ("own", "placed"))
+    numbers = cache(partial(numbers_of, page))
     kept: list[str] = []
-    tries = [(tiled, 1 if in_tile else 0), (named, 2), (plain, _MOST), (tiled, 2)]
-    for candidates, most in tries:
-        sound = (c for c in dict.fromkeys(candidates) if c not in kept and finds(c, alone=True))
-        for _ in range(min(most, (2 if candidates is tiled and kept else _MOST) - len(kept))):
-            kept += [locator] if (locator := next(sound, None)) else []
+
+    def keep(candidates: list[str], most: int, until: int, *, alone: bool = True) -> None:
+        found = (
+            c
+            for c in candidates
+            if c not in kept and numbers(c)[: 2 if alone else 1] == [control.handle]
+        )
+        kept.extend(islice(found, max(min(most, until - len(kept)), 0)))
+
+    keep(tiled, 1, 1 if product else 0)
+    keep(named, 2 if css["testid"] else 1, _MOST)
+    keep(own, 2, _MOST)
+    keep(placed, 1, 2)
+    keep(tiled, 1, 2)
     # A page may repeat its button, and then the first of them will do.
-    if len(kept) < 2 and not (tiled and kept):
-        kept += [
-            c for c in dict.fromkeys([*named, *plain]) if c not in kept and finds(c, alone=False)
-        ][:2]
-    if len(kept) < 2:
-        kept.append(f"css:{css['by_position']}")
-    return kept
+    keep([*named, *own, *placed], 2, 1 if tiled and kept else 2, alone=False)
+    return kept if len(kept) > 1 else [*kept, f"css:{css['by_position']}"]
 
 
 def _by_words(control: Control) -> list[str]:
     name = control.name
     if prices_in(name) or len(name) > _LONGEST_NAME:
-        # Only the words before the price stay the same, and `text:` takes a part of a name.
+        # Only the words before the price stay the same, and these kinds take a part of a name.
         start = re.split(r"[\d$€£(]", name)[0].strip(" -:+\u2013\u2014")[:_LONGEST_NAME]
-        return [f"text:{start}"] if len(start) > 5 and control.role in ("button", "link") else []
+        is_tick = control.role in ("radio", "checkbox") and control.handle == control.number
+        return (
+            [f"role:{control.role}:{start}" if is_tick else f"text:{start}"]
+            if len(start) > 3
+            else []
+        )
     if control.handle != control.number:
         return [f"text:{name}"] if name else []
     role = "spinbutton" if control.type == "number" else _ROLES.get(control.role, control.role)
     by_name = [f"role:{role}:{name}", f"role:link:{name}", f"text:{name}"][: 3 if name else 0]
     if not control.is_field:
-        return by_name[: 2 if control.tag in ("button", "input", "a") else 3]
+        return by_name
     by_placeholder = [f"placeholder:{control.placeholder}"] if control.placeholder else []
-    return [
-        *by_name[:1],
-        *by_placeholder,
-        *([f"label:{name}"] if control.type == "password" else []),
-    ]
+    return [*by_name[:1], *([f"label:{name}"] if name else []), *by_placeholder]
 
 
-def _numbers(page: Page, locator: str) -> list[int]:
-    with suppress(Error):
-        found = in_frame(page.main_frame, locator, exact=True).filter(visible=True)
-        script = f"found => found.slice(0, 2).map(e => {READER}.numberOf(e))"
-        return list(found.evaluate_all(script))
+def numbers_of(page: Page, locator: str) -> list[int]:
+    script = f"found => found.slice(0, 2).map(e => {READER}.numberOf(e))"
+    for exact in (True, False) if locator.startswith(FIT_IN_PART) else (True,):
+        with suppress(Error):
+            found = in_frame(page.main_frame, locator, exact=exact).filter(visible=True)
+            if numbers := found.evaluate_all(script):
+                return list(numbers)
     return []

@@ -31,6 +31,10 @@ class Offer:
     is_listed: bool
     """Its page offers others too."""
 
+    @property
+    def listed_as(self) -> str:
+        return self.product.name if self.is_listed else ""
+
 
 @dataclass(order=True)
 class _Lead:
@@ -45,7 +49,7 @@ class _Lead:
 class Shelves:
     def __init__(self, trail: Trail, wanted: str = "", avoid: Collection[str] = ()) -> None:
         self._trail = trail
-        self._wanted = spoken(wanted)
+        self._wanted_name, self._wanted = wanted, spoken(wanted)
         self._avoid = {spoken(name) for name in avoid}
         self._leads: list[_Lead] = []
         self._turns = count()
@@ -86,11 +90,13 @@ class Shelves:
 
     def _offers_on(self, view: View, lead: _Lead) -> Iterator[Offer]:
         self._note_links(view, lead)
+        is_the_old_page = lead.rank < _WANTED and self._wanted in view.words
+        view.promised = lead.title or (self._wanted_name if is_the_old_page else "")
         offers = offers_on(view)
         own = [offer for offer in offers if not _has_a_page(offer, view)]
         if len(own) < len(offers) and not own and not lead.title and not lead.from_list:
             heapq.heappush(self._leads, _Lead(_LISTED, next(self._turns), view.url, from_list=True))
-        name = view.main_heading or lead.title
+        name = view.main_heading or view.promised
         if not own and (lead.title or self.is_wanted(name)):
             if words.SOLD_OUT(view.words, *(control.words for control in view.content)):
                 self.sold_out.append(name)
@@ -195,7 +201,9 @@ def offers_by(buttons: list[Control], view: View) -> list[Offer]:
     is_listed = len({tile.title if tile else "" for tile in own}) > 1
     for (button, amount), tile in zip(pairs, tiles, strict=True):
         is_the_pages = tile in own and not is_listed and not (amount and amount.value in ("", "0"))
-        name = (view.main_heading if is_the_pages else "") or (tile.title if tile else view.title)
+        name = ((view.main_heading or view.promised) if is_the_pages else "") or (
+            tile.title if tile else view.title
+        )
         prices = prices_in(tile.text if tile else view.text)
         if not prices or any(prices):
             product = Product(name=name, price=str(next(filter(None, prices), "")))

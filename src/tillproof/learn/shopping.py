@@ -1,7 +1,7 @@
 """Puts a product in the basket, and goes to where the checkout starts."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from tillproof.learn import payment, safety, words
@@ -90,21 +90,24 @@ class Shopping:
         offer = self._again(offer, self._trail.accept_cookies(offer.view))
         offer = self._choose_variants(offer)
         amount = offer.quantity
+        # Some shops take what is out of stock into the basket, and then refuse the checkout.
+        if _is_called_sold_out(offer):
+            raise SoldOut(f"{offer.product.name} is sold out.")
         if amount and amount.role == "checkbox":
-            self._trail.use(amount, in_tile=True)
+            self._trail.use(amount, product=offer.product.name)
         elif amount and amount.role == "textbox" and not amount.readonly:
             used = self._trail.memory.used_on(self._tab.page, "fill")
             least = amount.value if amount.value.isdecimal() and int(amount.value) else "1"
             value = self._trail.memory.value_for(amount, used) or least
-            self._trail.use(amount, value, in_tile=offer.is_listed)
+            self._trail.use(amount, value, product=offer.listed_as)
         elif amount and amount.role == "select" and amount.value in ("", "0"):
-            self._trail.use(amount, "1", in_tile=offer.is_listed)
+            self._trail.use(amount, "1", product=offer.listed_as)
         if offer.button.disabled and words.SOLD_OUT(offer.view.words):
             raise SoldOut(f"{offer.product.name} is sold out.")
         is_one_of_many = (
             offer.is_listed and sum(o.button is offer.button for o in offers_on(offer.view)) < 2
         )
-        self._trail.use(offer.button, in_tile=is_one_of_many)
+        self._trail.use(offer.button, product=offer.listed_as if is_one_of_many else "")
         after = self._trail.look()
         add = self._trail.cut()
         try:
@@ -144,14 +147,14 @@ class Shopping:
                 raise SoldOut(f"Every variant of {offer.product.name} is sold out.")
             is_needed = bool(kept) or (bool(real) and not any(option.selected for option in real))
             if is_needed:
-                self._trail.use(first, kept or written(real[0]), in_tile=offer.is_listed)
+                self._trail.use(first, kept or written(real[0]), product=offer.listed_as)
             return is_needed
         usable = [c for c in choice if not c.disabled and not _is_struck_out(c)]
         self.passed_a_sold_out_variant |= any(c.handle in used and c not in usable for c in choice)
         as_before = next((control for control in usable if control.handle in used), None)
         is_needed = bool(as_before) or (bool(usable) and not any(map(_is_chosen, usable)))
         if is_needed:
-            self._trail.use(as_before or usable[0], in_tile=offer.is_listed)
+            self._trail.use(as_before or usable[0], product=offer.listed_as)
         return is_needed
 
     def _again(self, offer: Offer, view: View) -> Offer:
@@ -166,7 +169,10 @@ class Shopping:
         offers = offers_on(view) or offers_by(same, view)
         named = (other for other in offers if other.product.name == offer.product.name)
         if again := next(named, offers[0] if offers and not offer.is_listed else None):
-            return again
+            # It keeps the name by which the shop's lists know it.
+            return replace(
+                again, product=again.product.model_copy(update={"name": offer.product.name})
+            )
         raise SoldOut(f"{offer.product.name} cannot be added in that variant.")
 
     def _open_the_basket(self, view: View, before: View) -> tuple[View, str]:
@@ -183,11 +189,17 @@ class Shopping:
             if link := _basket_link(view):
                 self._trail.go_to(link.href)
                 return self._trail.look(), link.href
-            if _shows_a_way_on(view, anywhere=True):
-                return view, ""
             pressable = [c for c in view.controls if c.shown and c.is_pressable]
-            toggles = (c for c in pressable if _names_the_basket(c) and c.role == "button")
-            toggle = next(toggles, None) or self._ask("Open the basket.", view, pressable)
+            toggles = [c for c in pressable if _names_the_basket(c) and c.role == "button"]
+            in_drawer = (c for c in toggles if c.overlay and c.on_top and not safety.dismisses(c))
+            toggle = next((c for c in in_drawer if words.BASKET(c.words) and not c.furniture), None)
+            if toggle is None and _shows_a_way_on(view, anywhere=True):
+                return view, ""
+            toggle = (
+                toggle
+                or next(iter(toggles), None)
+                or self._ask("Open the basket.", view, pressable)
+            )
             if toggle is None:
                 break
             if toggle.role == "link":
@@ -196,6 +208,8 @@ class Shopping:
                 self._trail.use(toggle)
             page, view = view.url, self._trail.look()
             if toggle.role == "link" or view.url != page:
+                self._trail.cut()  # The page's address leads there whatever becomes of the drawer.
+                self._trail.go_to(view.url, is_there=True)
                 return view, view.url
         if has_moved and prices_in(view.text):
             self._trail.go_to(view.url, is_there=True)
@@ -235,6 +249,22 @@ def _choices(offer: Offer) -> list[list[Control]]:
         if is_near and is_choice and not words.ASIDE(control.words):
             groups.setdefault(_choice_key(control), []).append(control)
     return [group for group in groups.values() if group[0].is_field or len(group) > 1]
+
+
+def _is_called_sold_out(offer: Offer) -> bool:
+    tile = (offer.quantity.tile if offer.quantity else None) or offer.button.tile
+    said = spoken(tile.text) if tile else ""
+    for control in offer.view.content:  # One variant may be, while the others are not.
+        said = said.replace(control.words, "", 1) if words.OUT_OF_STOCK(control.words) else said
+    others = (c for c in offer.view.content if c.tile and c.tile is not tile and c.tile != tile)
+    holds_others = any(
+        c.tile
+        and words.OUT_OF_STOCK(spoken(c.tile.text))
+        and spoken(c.tile.title) in said
+        and c.tile.title != offer.product.name
+        for c in others
+    )
+    return words.OUT_OF_STOCK(said) and not holds_others
 
 
 def _choice_key(control: Control) -> object:

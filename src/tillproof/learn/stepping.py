@@ -11,6 +11,7 @@ from tillproof.browser.locating import find, in_frame
 from tillproof.core.errors import InputError
 from tillproof.learn import safety, words
 from tillproof.learn.hosts import origin_of, provider_of, without_session
+from tillproof.learn.naming import FIT_IN_PART
 from tillproof.learn.path import Known
 from tillproof.learn.setback import Setback, stuck
 from tillproof.learn.tab import Tab
@@ -85,7 +86,7 @@ class Stepper:
 
     def aim(self, locators: Sequence[str]) -> Aim | None:
         """A locator that finds one thing wins over an earlier one that finds several."""
-        loose = [each for each in locators if len(locators) == 1 or each.startswith("text:")]
+        loose = [each for each in locators if len(locators) == 1 or each.startswith(FIT_IN_PART)]
         several = None
         for locator, exact in [
             *((each, True) for each in locators),

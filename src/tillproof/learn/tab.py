@@ -199,7 +199,7 @@ class Tab:
     def screenshot(self) -> bytes | None:
         with suppress(Error):
             height = min(self.page.evaluate("document.documentElement.scrollHeight"), 2400)
-            clip: Any = {"x": 0, "y": 0, "width": 1366, "height": max(height, 900)}
+            clip: Any = {"x": 0, "y": 0, "width": 1280, "height": max(height, 800)}
             return self.page.screenshot(
                 type="jpeg", quality=70, full_page=True, clip=clip, timeout=5000
             )

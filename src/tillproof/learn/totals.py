@@ -62,8 +62,9 @@ def _sums(text: str) -> tuple[list[Decimal | None], list[Decimal | None]]:
             continue
         following = lines[index + 1 : index + 1 + _LINES_TO_THE_AMOUNT]
         for place, candidate in enumerate([line, *following]):
-            rest = spoken(re.sub(rf"\(.*?\)|{_CURRENCY}", "", _PRICE.sub("", candidate)))
-            prices, is_garbled = prices_in(candidate), _GARBLED.search(candidate)
+            stated = re.sub(r"\(.*?\)", "", candidate)  # Brackets hold the tax that is included.
+            rest = spoken(re.sub(_CURRENCY, "", _PRICE.sub("", stated)))
+            prices, is_garbled = prices_in(stated), _GARBLED.search(stated)
             # Under a column that is headed "Total" stands a product's name, and not its sum.
             if place and not is_garbled and len(rest) > 3 and not _is_a_remark(rest):
                 break

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Error
@@ -45,26 +46,34 @@ class Trail:
             return url
         return urlsplit(url)._replace(scheme="", netloc="").geturl() or "/"
 
-    def use(self, control: Control, value: str | None = None, **how: bool) -> None:
-        """`value` may hold placeholders. `how` takes `optional` and `in_tile`."""
+    def use(
+        self,
+        control: Control,
+        value: str | None = None,
+        *,
+        product: str = "",
+        optional: bool = False,
+    ) -> None:
+        """`value` may hold placeholders. `product` is the one of several that the control is for."""
         verb = {"textbox": "fill", "select": "select"}.get(control.role, "click")
         if control.role in ("radio", "checkbox") and control.handle == control.number:
             verb = "check" if control.tag == "input" else "click"
-        locators = self.locators(control, in_tile=how.get("in_tile", False))
+        locators = self.locators(control, product)
         step = Step.model_validate({verb: locators, "value": value})
         self.tell(describe(step))
         self.stepper.take(step)
         if verb == "fill":  # A field that had to be filled again is filled once in a replay.
             self.steps = self._without_last(step)
-        self.steps.append(
-            step.model_copy(update={"optional": True}) if how.get("optional") else step
-        )
+        self.steps.append(step.model_copy(update={"optional": True}) if optional else step)
 
-    def locators(self, control: Control, *, in_tile: bool = False) -> list[str]:
-        try:
-            return locators_for(self.tab.page, control, in_tile=in_tile)
-        except Error:
-            raise stuck(f"“{control.label}” went away before it could be used.") from None
+    def locators(self, control: Control, product: str = "") -> list[str]:
+        for _ in range(2):
+            with suppress(Error):
+                if locators := locators_for(self.tab.page, control, product):
+                    return locators
+            self.tab.settle()
+            control = self.tab.look().twin_of(control) or control
+        raise stuck(f"“{control.label}” went away before it could be used.")
 
     def accept_cookies(self, view: View) -> View:
         closer = best_closer(view, known=self.tab.knows_the_buyer)

@@ -18,7 +18,8 @@ const look = (whole) => JSON.stringify(read(whole));
 const aimAt = (found, whole) =>
   found.length ? JSON.stringify({ ...aim(found[0], whole), matches: found.length }) : null;
 const positionOf = (number) => byPosition(numbered(number));
-const selectors = (number) => selectorsFor(numbered(number));
+const selectors = (number, product) =>
+  numbered(number)?.isConnected && selectorsFor(numbered(number), product);
 const value = Object.freeze({ look, aimAt, numberOf, positionOf, selectors, pulse });
 Object.defineProperty(window, "__tillproof", { value });
 """
@@ -125,6 +126,8 @@ class View:
     target: int = -1
     covered: bool = False
     matches: int = 0
+    promised: str = ""
+    """The product that the link to this page named."""
 
     @cached_property
     def content(self) -> list[Control]:
@@ -153,6 +156,13 @@ class View:
         return [
             other for other in self.controls if other.is_field and other.shown and belongs(other)
         ]
+
+    def twin_of(self, control: Control) -> Control | None:
+        """The same control, on a page that may have been drawn or loaded again."""
+        shown = [other for other in self.controls if other.shown and other.role == control.role]
+        alike = [other for other in shown if other.identity == control.identity]
+        alike = alike or [other for other in shown if other.label == control.label]
+        return next((c for c in alike if c.number == control.number), next(iter(alike), None))
 
     def shape(self) -> object:
         """Differs once a step has led anywhere. A complaint about a field is not anywhere."""

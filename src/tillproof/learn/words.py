@@ -37,7 +37,8 @@ _THE = r"(?:(?:your|my|the|this|la|le|ma|mon|votre|el|mi|tu|su|l|il) )?"
 BASKET = Words(_BASKET, "minicart|shoppingcart")
 ADD = Words(
     rf"(?:add|put|ajouter|anadir|agregar|aggiungi)(?: \w+){{0,8}} (?:{_BASKET}|order)",
-    rf"(?:in den|in die|zum|in|into) (?:{_BASKET}|tasche)",
+    r"^(?:ab )?in (?:den |die |de |het )?(?:\w*korb|einkaufswagen|tasche|winkel\w+)",
+    rf"(?:{_BASKET}) (?:hinzufugen|legen)",
     r"^(?:add|ajouter|j achete|anadir|agregar|hinzufugen|aggiungi|toevoegen)$",
 )
 ADD_MARK = Words(rf"add ?(?:to|2)? ?(?:{_BASKET})|(?:{_BASKET}) add|in cart|(?:btn|button) cart")
@@ -141,11 +142,17 @@ PLACED = Words(
     r"dank fur (?:ihre|deine)n? (?:bestellung|einkauf)|merci (?:pour|de) votre (?:commande|achat)",
     r"commande (?:est )?confirmee|gracias por (?:su|tu) (?:pedido|compra)|pedido recibido",
 )
+_NO_STOCK = (
+    r"sold ?out|out of stock|(?:not|no longer) in stock|no stock|ausverkauft|vergriffen"
+    r"|nicht (?:mehr )?(?:vorratig|auf lager)|epuisee?|rupture|agotad[oa]|sin (?:stock|existencias)"
+    r"|esaurito|uitverkocht"
+)
+OUT_OF_STOCK = Words(_NO_STOCK)
+# The rest is also said of a collection point, or of a way to ship.
 SOLD_OUT = Words(
-    r"sold ?out|out of stock|unavailable|(?:not|no longer) (?:available|in stock)|no stock",
-    r"ausverkauft|vergriffen|nicht (?:mehr )?(?:verfugbar|lieferbar|vorratig|auf lager)",
-    r"epuisee?|rupture|indisponible|agotad[oa]|sin (?:stock|existencias)|no disponible",
-    "esaurito|uitverkocht",
+    _NO_STOCK,
+    "unavailable|(?:not|no longer) available|nicht (?:mehr )?(?:verfugbar|lieferbar)",
+    "indisponible|no disponible",
 )
 EMPTY_BASKET = Words(
     rf"(?:{_BASKET})(?: \w+){{0,3}} (?:empty|leer|vide|vaci[oa]|vuoto|leeg)",

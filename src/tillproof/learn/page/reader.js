@@ -1,6 +1,7 @@
 // Reads a page as its accessibility tree shows it: roles, names and states, and how controls belong
 // together. It only reports. What any of it means is decided in Python.
-const FIELDS = "input:not([type=hidden]),select,textarea,[role=radio],[role=checkbox],[role=combobox]";
+const FIELDS =
+  "input:not([type=hidden],[type=submit],[type=button],[type=image],[type=reset]),select,textarea,[role=radio],[role=checkbox],[role=combobox]";
 const BUTTONS =
   "button,input[type=submit],input[type=button],input[type=image],[role=button],[onclick],a:not([href]),a[href='#'],a[href^='javascript:']";
 const CONTROLS = `${FIELDS},${BUTTONS},iframe,summary,[role=option],[role=tab]`;
@@ -13,6 +14,7 @@ const DIALOGS = "dialog,[role=dialog],[role=alertdialog],[aria-modal=true]";
 const COMPLAINTS = "[role=alert],[class*=error i],[class*=danger i],[class*=invalid-feedback],[class*=warning i]";
 const PRICE = /\p{Sc}\s?\d|\d\s?\p{Sc}|\d[.,]\d\d(?!\d)|\d\s?(?:zł|kr|Kč|[A-Z]{3})(?!\p{L})|\b[A-Z]{3}\s?\d/u;
 const MOST_CONTROLS = 1500;
+const MOST_LINKS_IN_A_TILE = 7;
 
 const numbers = new WeakMap();
 const elements = [];
@@ -104,6 +106,9 @@ function captionOf(field) {
   return "";
 }
 
+const isStarred = (field) =>
+  field.matches("input,select") && (field.nextElementSibling?.textContent.trim().startsWith("*") || field.parentElement?.matches(".required")) === true;
+
 function roleOf(element) {
   const submits = element.form && ["submit", "image"].includes(element.type);
   const given = attribute(element, "role").split(" ")[0];
@@ -171,10 +176,12 @@ function tileOf(element) {
     if (!PRICE.test(text)) continue;
     const titles = ["h1", "h2,h3,h4,h5,h6", "[class*=name i],[class*=title i]", "a[href],strong,b,td"];
     const isTitle = (e) => /\p{L}{2}/u.test(e.innerText) && !PRICE.test(e.innerText) && !e.matches(`${BUTTONS},[class*=btn],[class*=button]`);
-    const title = titles.flatMap((selector) => all(node, selector)).find((e) => isShown(e) && isTitle(e));
+    // With this many links it is the page's own body, and no tile in a list.
+    const isPage = new Set(all(node, LINKS).map((link) => link.href)).size > MOST_LINKS_IN_A_TILE;
+    const title = isPage ? all(document, "h1").findLast(isShown) : titles.flatMap((selector) => all(node, selector)).find((e) => isShown(e) && isTitle(e));
     if (!title && node !== element.closest("a,li,tr,article")) continue;
-    const link = title?.closest(LINKS) ?? title?.querySelector(LINKS) ?? node.closest(LINKS);
-    const struck = all(node, "del,s,strike").map((e) => e.innerText);
+    const link = isPage ? null : title?.closest(LINKS) ?? title?.querySelector(LINKS) ?? node.closest(LINKS);
+    const struck = all(node, "del,s,strike,[class*=old i][class*=price i],[class*=compare-at],select").map((e) => e.innerText);
     const current = struck.reduce((rest, old) => rest.replace(old, ""), text);
     const name = tidy((title ?? node).innerText.trim().split("\n")[0]);
     return { number: numberOf(node), title: name, text: tidy(current, 1500), href: link?.href ?? "" };
@@ -225,10 +232,10 @@ function describe(element, headings, whole) {
     Object.assign(control, {
       key: control.key || (radios ? `group ${numberOf(radios)}` : ""),
       caption: /\p{L}/u.test(name) ? "" : captionOf(element),
-      placeholder: attribute(element, "placeholder"),
+      placeholder: element.options?.[0]?.value === "" ? tidy(element.options[0].label) : attribute(element, "placeholder"),
       autocomplete: attribute(element, "autocomplete").toLowerCase(),
       value: element.type === "password" ? "*".repeat(element.value.length) : tidy(role === "combobox" ? element.innerText : element.value),
-      required: Boolean(element.required) || element.ariaRequired === "true",
+      required: Boolean(element.required) || element.ariaRequired === "true" || isStarred(element),
       invalid: element.ariaInvalid === "true" || element.validity?.valid === false,
       readonly: Boolean(element.readOnly),
       options: [...(element.options ?? [])].map((o) => [tidy(o.label), o.value, o.disabled, o.selected]),

@@ -1,7 +1,7 @@
 // CSS selectors that may find an element again tomorrow, best first. Python keeps those that do.
-const quoted = (text) => JSON.stringify(text);
+const quoted = (text) => `'${text.replace(/['\\]/g, "\\$&")}'`;
 // Counters, hashes and the ids that frameworks make up differ from one visit to the next.
-const isMadeUp = (word) => /\d{4}|[0-9a-f]{8}|^[:_«].*[:_»]$|(^|-)_r_|^(base-ui|radix|mui|react|ember|headlessui)|^(css|sc|jsx)-/i.test(word);
+const isMadeUp = (word) => /\d{4}|[0-9a-f]{8}|(?=[a-z]*\d)[0-9a-z]{16}|^[:_«].*[:_»]$|(^|-)_r_|^(base-ui|radix|mui|react|ember|headlessui)|^(css|sc|jsx)-/i.test(word);
 const STATES = /^(active|selected|disabled|hover|focus|show|open|checked|loading|valid|invalid|is-|has-|ng-)/;
 
 function ownSelectors(element) {
@@ -21,12 +21,12 @@ function ownSelectors(element) {
   ];
   return [
     id,
-    ...byAttribute.filter((part) => part && !/^\[(href="#|autocomplete="o(n|ff)")/.test(part)).map((part) => tag + part),
+    ...byAttribute.filter((part) => part && !/^\[(href='(#|javascript)|autocomplete='o(n|ff)')/.test(part)).map((part) => tag + part),
     classes.length && `${tag}.${classes.slice(-2).join(".")}`,
   ].filter(Boolean);
 }
 
-function selectorsFor(element) {
+function selectorsFor(element, product) {
   const own = ownSelectors(element);
   const tag = element.localName;
   const plain = tag + (attribute(element, "type") ? `[type=${quoted(attribute(element, "type"))}]` : "");
@@ -42,16 +42,26 @@ function selectorsFor(element) {
   const words = tidy(element.innerText, 60);
   const worded = words && !PRICE.test(words) ? [`${own.at(-1) ?? tag}:has-text(${quoted(words)})`] : [];
   const near = [own.at(-1), plain].filter(Boolean);
+  // A class alone, such as "primary", may mark another button tomorrow.
+  const isClassy = (selector) => selector.startsWith(`${tag}.`);
   const tile = tileOf(element);
-  const block = tile && elements[tile.number].deref();
+  const named = product && blockNaming(element, product);
+  const block = named || (tile && elements[tile.number].deref());
   const blockSelector = block && (ownSelectors(block).findLast((s) => s.includes(".")) ?? block.localName);
   const inTile = block && block !== element && !block.querySelector("h1") ? [...own.filter((s) => !s.startsWith("#")).slice(0, 1), ...worded, ...near] : [];
   return {
     testid: attribute(element, "data-testid"),
-    in_tile: inTile.map((s) => `${blockSelector}:has-text(${quoted(tile.title.slice(0, 80))}) ${s}`),
-    plain: [...own, ...inner, ...anchors.flatMap((anchor) => [...worded, ...near].map((s) => `${anchor} ${s}`)), ...worded],
+    in_tile: inTile.map((s) => `${blockSelector}:has-text(${quoted((named ? product : tile.title).slice(0, 80))}) ${s}`),
+    own: [...own.filter((selector) => !isClassy(selector)), ...inner],
+    placed: [...anchors.flatMap((anchor) => [...near, ...worded].map((s) => `${anchor} ${s}`)), ...own.filter(isClassy), ...worded],
     by_position: byPosition(element),
   };
+}
+
+function blockNaming(element, product) {
+  let node = element.parentElement;
+  while (node && !tidy(node.innerText, 2000).toLowerCase().includes(product.toLowerCase())) node = node.parentElement;
+  return node && !node.matches("body,html,main") ? node : null;
 }
 
 function byPosition(element) {
