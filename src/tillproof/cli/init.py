@@ -42,6 +42,9 @@ def init(
     anyway: Annotated[
         bool, typer.Option("--anyway", help="Go on though the scan finds nothing provable.")
     ] = False,
+    browser_steps: Annotated[
+        bool, typer.Option("--browser-steps", help="Never turn them into plain requests.")
+    ] = False,
     model: Annotated[
         str | None, typer.Option(metavar="NAME", help="Asked where the rules are stuck.")
     ] = None,
@@ -77,6 +80,7 @@ def init(
             isolate=isolate,
             allow_remote=allow_remote,
             anyway=anyway,
+            browser_steps=browser_steps,
         )
         raise typer.Exit(run_init(wishes, json_file, force=force))
 

@@ -14,6 +14,7 @@ from tillproof.shop.file import ShopFile
 from tillproof.shop.file.loading import loads
 from tillproof.shop.file.placeholders import Vocabulary
 from tillproof.shop.file.schema import FORMAT, Step
+from tillproof.shop.templates import as_text
 
 Place = tuple[str, str]
 """A table and one of its keys. The top of the file is the table ""."""
@@ -131,7 +132,7 @@ def _pair(key: str, value: object) -> str:
 
 def _inline(value: object) -> str:
     if isinstance(value, Step):
-        given = value.model_dump(exclude_defaults=True, mode="json", by_alias=True)
+        given = value.model_dump(exclude_defaults=True, by_alias=True)
         for name in given.get("form", ()):
             given["form"][name] = _bare(given["form"][name])
         return _inline({key: v if key == "json" else _bare(v) for key, v in given.items()})
@@ -143,8 +144,8 @@ def _inline(value: object) -> str:
         return tomlkit.string(value, literal=is_plain).as_string()
     if isinstance(value, Sequence):
         return f"[{', '.join(map(_inline, value))}]"
-    return str(tomlkit.item(value).as_string())
+    return as_text(value)
 
 
 def _bare(value: object) -> object:
-    return value[0] if isinstance(value, list) and len(value) == 1 else value
+    return value[0] if isinstance(value, tuple) and len(value) == 1 else value

@@ -1,11 +1,9 @@
 """From a shop's folder to a shop file that has passed a plain purchase, or has marked gaps."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 from urllib.parse import urlsplit
 
 from tillproof.core.errors import HarnessError, TillproofError
@@ -14,34 +12,30 @@ from tillproof.core.results import Problem, Result, Verdict
 from tillproof.core.spending import Usage
 from tillproof.engine import Options, prove
 from tillproof.engine.errands import run_errand
-from tillproof.engine.events import Emit, Notice, Working
+from tillproof.engine.events import Emit, Event, Notice, Working
 from tillproof.learn.adviser import open_adviser
 from tillproof.learn.drafting.advice import Advice
 from tillproof.learn.drafting.buying.lessons import Choice, Lessons
 from tillproof.learn.drafting.buying.original import STOPPED, Original
 from tillproof.learn.drafting.buying.outing import Outing
 from tillproof.learn.drafting.buying.webhook import likely_paths
-from tillproof.learn.drafting.draft import Draft, Place
+from tillproof.learn.drafting.draft import Draft
+from tillproof.learn.drafting.filling import (
+    in_plain_requests,
+    mark_problem,
+    mark_what_is_missing,
+    take_lessons,
+)
 from tillproof.learn.drafting.mending import mend_the_scripts, mend_the_start
 from tillproof.learn.drafting.provable import check_provable
-from tillproof.learn.drafting.reading.vocabulary import further_statuses
 from tillproof.learn.drafting.starting.frameworks import framework_of
 from tillproof.learn.drafting.starting.plan import plan
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.wishes import Ask, Wishes
 from tillproof.scenarios import PLAIN_PURCHASE
-from tillproof.shop.file.schema import Person
 
 _MOST_STARTS = 5
 _MOST_PROPOSALS = 2
-_PLACE = re.compile(r"^.*?, line \d+, (?P<table>\w+)(?:\.(?P<key>\w+)(?:\.(?P<inner>\w+))?)?\S*: ")
-_STILL_UNKNOWN: dict[Place, str] = {
-    ("", "products"): "List two or three products with their prices.",
-    ("shop", "currency"): "Give the currency that the shop charges.",
-    ("actions", "add"): "Give the steps that put {quantity} of a product in the basket.",
-    ("actions", "checkout"): "Give the steps from the basket to PayPal.",
-    ("orders", "paid"): "List the statuses that mean paid.",
-}
 
 
 @dataclass
@@ -68,19 +62,18 @@ class Drafter:
     def run(self) -> Drafted:
         self._emit(Working("Reading the shop's source"))
         check_provable(self._project.folder, self._emit, anyway=self._wishes.anyway)
-        drafted = self._learn()
-        draft = drafted.draft
-        if not draft.gaps:
-            self._try_a_plain_purchase(drafted)
-        for (table, key), what in _STILL_UNKNOWN.items():
-            if key not in draft[table]:
-                draft.gaps.setdefault((table, key), what)
-        if not {"sql", "mongo"} & draft["orders"].keys():
-            draft.gaps.setdefault(("orders", "command"), "Replace this with the order reader.")
+        draft, lessons, problem = self._learn()
+        if problem:
+            mark_problem(draft, problem, ("shop", "start"))
+            drafted = Drafted(draft, output=problem.output)
+        else:
+            take_lessons(draft, lessons, self._project.code.values())
+            drafted = self._conclude(draft, lessons)
+        mark_what_is_missing(drafted.draft)
         drafted.usage = sum((m.usage for m in (self._adviser, self._advice) if m), Usage())
         return drafted
 
-    def _emit(self, event: Any) -> None:
+    def _emit(self, event: Event) -> None:
         if not isinstance(event, Notice) or event not in self._told:  # Each start says the same.
             self._told |= {event} if isinstance(event, Notice) else set()
             self._listener(event)
@@ -91,7 +84,7 @@ class Drafter:
         draft, self._where = plan(self._project, self._wishes, self._emit, self._ask)
         return draft
 
-    def _learn(self) -> Drafted:
+    def _learn(self) -> tuple[Draft, Lessons, Problem | None]:
         draft = self._plan()
         for left in reversed(range(_MOST_STARTS)):
             lessons, problem = self._go_shopping(draft)
@@ -108,12 +101,7 @@ class Drafter:
             if not mended:
                 break
             self._emit(Notice(mended))
-        drafted = Drafted(draft)
-        if problem:
-            _mark(drafted, problem, ("shop", "start"))
-        else:
-            self._take_lessons(drafted, lessons)
-        return drafted
+        return draft, lessons, problem
 
     def _take_advice(self, trouble: str) -> bool:
         if self._advice is None or self._proposals >= _MOST_PROPOSALS:
@@ -137,66 +125,48 @@ class Drafter:
                 brought.append(question)
             elif isinstance(question, Choice) and self._adviser:
                 picked = self._adviser.pick(question.goal, question.view, question.controls)
-                return picked and question.controls.index(picked)
+                return question.controls.index(picked) if picked else None
             return None
 
         webhooks = likely_paths(self._project.code.items())
-        outing = Outing(self._wishes.page, Original(self._where), webhooks, bool(self._adviser))
+        wishes, original = self._wishes, Original(self._where)
+        outing = Outing(
+            wishes.page, original, webhooks, bool(self._adviser), not wishes.browser_steps
+        )
         with _lending(draft.borrowed):
             ending = run_errand(draft.file(), self._options, outing, self._emit, answer)
         return brought[-1], ending.problem
 
-    def _take_lessons(self, drafted: Drafted, lessons: Lessons) -> None:
-        draft, usual = drafted.draft, Person().model_dump()
-        if lessons.products:
-            draft[""]["products"] = [{**p, "price": p["price"] or "1.00"} for p in lessons.products]
-        draft["shop"] |= lessons.shop
-        draft["buyer"] |= {
-            key: value for key, value in lessons.buyer.items() if value != usual[key]
-        }
-        draft["actions"] |= {name: steps for name, steps in lessons.actions.items() if steps}
-        draft["orders"] |= lessons.orders
-        if paid := draft["orders"].get("paid"):
-            taken = [*paid, *draft["orders"].get("pending", ())]
-            for key, more in further_statuses(self._project.code.values(), paid[0], taken).items():
-                draft.extend("orders", key, *more)
-        draft.gaps |= lessons.gaps
-        drafted.notes += lessons.notes
-        if lessons.gaps:
-            drafted.output = lessons.output
+    def _conclude(self, draft: Draft, lessons: Lessons) -> Drafted:
+        plain = lessons.plain and in_plain_requests(draft, lessons.plain)
+        if draft.gaps:
             lost = {urlsplit(address).hostname or "" for address in lessons.scripts}
             if hosts := ", ".join(sorted(host for host in lost if not is_local(host))):
-                drafted.notes.append(
-                    f"Its pages lacked scripts from {hosts}; [hosts] can allow it."
-                )
+                lessons.notes.append(f"Its pages lacked scripts from {hosts}; see [hosts].")
+            return Drafted(plain or draft, None, lessons.notes, lessons.output)
+        # Only a new run shows a value that the requests took for fixed and that is not.
+        tried = plain and self._try_a_plain_purchase(plain)
+        if not (tried and tried.purchase and tried.purchase.verdict is Verdict.PASS):
+            tried = self._try_a_plain_purchase(draft)
+        return replace(tried, notes=lessons.notes)
 
-    def _try_a_plain_purchase(self, drafted: Drafted) -> None:
+    def _try_a_plain_purchase(self, draft: Draft) -> Drafted:
+        def emit(event: Event) -> None:
+            if isinstance(event, Notice | Working):
+                self._emit(event)
+
         try:
-            with _lending(drafted.draft.borrowed):
-                run = prove(drafted.draft.file(), self._options, self._emit)
+            with _lending(draft.borrowed):
+                run = prove(draft.file(), self._options, emit)
         except TillproofError as error:
-            _mark(drafted, Problem.of(error), ("actions", "checkout"))
-            return
-        [drafted.purchase] = run.results
-        verdict = drafted.purchase.verdict
-        if verdict not in (Verdict.PASS, Verdict.FAIL):
-            problem = run.problem or Problem(message=drafted.purchase.reason or "")
-            _mark(drafted, problem, ("actions", "checkout"))
-
-
-def _mark(drafted: Drafted, problem: Problem, otherwise: Place) -> None:
-    """A problem of the engine's begins with the key that it is about."""
-    place = otherwise
-    if found := _PLACE.match(problem.message):
-        table, key, inner = found["table"], found["key"], found["inner"]
-        if table == "products":
-            place = ("", "products")
-        elif inner and f"{table}.{key}" in drafted.draft.tables:
-            place = (f"{table}.{key}", inner)
-        elif key and f"{table}.{key}" not in drafted.draft.tables:
-            place = (table, key)
-    drafted.draft.gaps[place] = f"{_PLACE.sub('', problem.message)} {problem.hint}".strip()
-    drafted.output = problem.output
+            purchase, problem = None, Problem.of(error)
+        else:
+            purchase = run.results[0]
+            if purchase.verdict in (Verdict.PASS, Verdict.FAIL):
+                return Drafted(draft, purchase)
+            problem = run.problem or Problem(message=purchase.reason or "")
+        mark_problem(draft, problem, ("actions", "checkout"))
+        return Drafted(draft, purchase, output=problem.output)
 
 
 @contextmanager

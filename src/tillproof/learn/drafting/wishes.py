@@ -24,3 +24,5 @@ class Wishes:
     allow_remote: bool = False
     anyway: bool = False
     """Go on though the scan finds no checkout that can be proved."""
+    browser_steps: bool = False
+    """Keep them even where plain requests do the same."""

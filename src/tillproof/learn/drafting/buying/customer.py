@@ -1,7 +1,7 @@
 """One buyer, who takes steps exactly as a proof's buyer will."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from playwright.sync_api import Error, Page
@@ -10,6 +10,7 @@ from tillproof.core.history import Payment, PaymentStatus
 from tillproof.engine.people import identity
 from tillproof.engine.stage import Stage
 from tillproof.engine.windows import Windows
+from tillproof.learn.drafting.plain.tape import Recorder, Tape
 from tillproof.learn.drafting.reading.tables import Ending, Purchase
 from tillproof.learn.view import View, look
 from tillproof.providers.base import APPROVE_BUTTON, CANCEL_LINK
@@ -38,6 +39,8 @@ class Customer:
         self._payment: str | None = None
         assert self._visitor.browser is not None
         self.visit = self._visitor.browser().visit
+        self._recorder = Recorder(self.visit.context, stage.shop.site.own)
+        self.tapes: dict[str, Tape] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -54,6 +57,23 @@ class Customer:
     @property
     def payment(self) -> Payment:
         return next(p for p in self.stage.twin.payments(self._earlier) if p.id == self._payment)
+
+    @property
+    def saw_a_popup(self) -> bool:
+        return self._windows.saw_a_popup
+
+    def keep(self, action: str, after: str = "") -> None:
+        """Keeps what the browser has sent since the last time, as that action's."""
+        self.tapes[action] = Tape(dict(self.values), self._recorder.cut(), self.tapes.get(after))
+
+    def forget(self) -> None:
+        self._recorder.cut()
+
+    @contextmanager
+    def off_the_record(self) -> Iterator[None]:
+        kept = self._recorder.cut()
+        yield
+        self._recorder.sent = kept
 
     def look(self) -> View:
         try:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from os.path import commonprefix
+from itertools import takewhile
+from textwrap import shorten
 
 from tillproof.learn.drafting.buying.customer import Product, step
 from tillproof.learn.path import CheckoutPath
@@ -11,7 +12,7 @@ from tillproof.learn.totals import prices_in
 from tillproof.learn.words import spoken
 from tillproof.shop.file.schema import Step
 
-_LONGEST_SKU = 24
+_LONGEST_SKU = 28
 _NOTHING = "css:#none-for-this-product"
 _Column = list[Step | None]
 
@@ -20,7 +21,8 @@ def products_of(paths: Sequence[CheckoutPath]) -> list[Product]:
     products: list[Product] = []
     for number, path in enumerate(paths, 1):
         name, price = path.product.name, path.product.price
-        sku = re.sub(r"[^a-z0-9]+", "-", spoken(name))[:_LONGEST_SKU].strip("-") or "product"
+        words = " ".join(re.findall(r"[a-z0-9]+", spoken(name)))
+        sku = shorten(words, _LONGEST_SKU, placeholder="").replace(" ", "-") or "product"
         sku = f"{sku}-{number}" if any(other["sku"] == sku for other in products) else sku
         amounts = [price] if re.fullmatch(r"\d+(\.\d+)?", price) else prices_in(price)
         products.append({"sku": sku, "price": str(min(amounts, default="")), "name": name})
@@ -104,12 +106,17 @@ def _locators(own: list[list[str]], products: Sequence[Product], verb: str) -> l
     return [*dict.fromkeys(some[0] for some in own if some)]
 
 
+def _shared_start(texts: Sequence[str]) -> str:
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    return "".join(letters[0] for letters in alike)
+
+
 def _template(texts: Sequence[str], products: Sequence[Product], key: str) -> str:
     if len(set(texts)) == 1:
         return texts[0]
-    start = re.sub(r"""[^/=:'"]*$""", "", commonprefix(list(texts)))
+    start = re.sub(r"""[^/=:'"]*$""", "", _shared_start(texts))
     rests = [text.removeprefix(start) for text in texts]
-    end = re.sub(r"""^[^/&'"]*""", "", commonprefix([rest[::-1] for rest in rests])[::-1])
+    end = re.sub(r"""^[^/&'"]*""", "", _shared_start([rest[::-1] for rest in rests])[::-1])
     values = [rest.removesuffix(end) for rest in rests]
     held = (name for name in products[0] if [product[name] for product in products] == values)
     free = (name for n in range(1, 99) if (name := f"{key}{n if n > 1 else ''}") not in products[0])

@@ -10,6 +10,14 @@ from tillproof.learn.view import Control, View
 from tillproof.shop.file.schema import Step
 
 
+@dataclass(frozen=True)
+class Plain:
+    """The same actions as plain requests, and the products with the keys that those need."""
+
+    products: list[dict[str, str]]
+    actions: dict[str, list[Step]]
+
+
 @dataclass
 class Lessons:
     products: list[dict[str, str]] = field(default_factory=list)
@@ -23,6 +31,11 @@ class Lessons:
     """The addresses of those that the pages could not load."""
     output: str = ""
     """The shop's last lines."""
+    plain: Plain | None = None
+
+    @property
+    def person(self) -> dict[str, str]:
+        return {f"buyer.{key}": value for key, value in self.buyer.items()}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,5 @@
 // The controls in one product's line of a basket that also holds another product.
-([name, other]) => {
+([name, other, placeholder]) => {
   const tidy = (text) => String(text ?? "").replace(/\s+/g, " ").trim();
   const says = (node, words) => tidy(node.textContent).toLowerCase().includes(words.toLowerCase());
   const isShown = (node) => {
@@ -16,7 +16,7 @@
   const holds = (node, titles) => titles.some((title) => node.contains(title));
   const isPlain = (word) => /^[a-z][a-z_-]*$/i.test(word) && !/active|odd|even|first|last|focus/.test(word);
   const kindOf = (node) => node.localName + [...node.classList].filter(isPlain).slice(-3).map((c) => `.${c}`).join("");
-  const naming = isExact ? ':has(:text-is("{product.name}"))' : ':has-text("{product.name}")';
+  const naming = isExact ? `:has(:text-is("${placeholder}"))` : `:has-text("${placeholder}")`;
   const CONTROLS = "a,button,input:not([type=hidden]),select,[onclick],[role=button]";
 
   function selectorOf(control, line) {

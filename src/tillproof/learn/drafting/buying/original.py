@@ -34,9 +34,8 @@ class Original:
             has_changed = os.access(where, os.W_OK) and self._stamp_now() != self._stamp
             if has_changed or str(where) in self._held(stage):
                 raise UsesTheOriginal(where)
-        elif where and where.port in self._held(stage):
-            if where.port != stage.shop.values.get("db.port"):
-                raise UsesTheOriginal(where.address())
+        elif where and where.port in self._held(stage) - {stage.shop.values.get("db.port")}:
+            raise UsesTheOriginal(where.address())
 
     def _held(self, stage: Stage) -> set[object]:
         held: set[object] = set()

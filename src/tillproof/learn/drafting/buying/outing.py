@@ -1,7 +1,7 @@
 """The worker's errand: finds products, buys them, and reads what that leaves in the database."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,20 +13,22 @@ from tillproof.core.errors import ReaderError
 from tillproof.engine.events import Emit, Notice, Working
 from tillproof.engine.stage import Stage
 from tillproof.learn.discovery import NotReached, discover
+from tillproof.learn.drafting.buying.counter import Counter
 from tillproof.learn.drafting.buying.customer import Stuck
 from tillproof.learn.drafting.buying.lessons import Lessons, RelayedAdviser
 from tillproof.learn.drafting.buying.original import Original
 from tillproof.learn.drafting.buying.purchases import Purchases
 from tillproof.learn.drafting.buying.webhook import answering_path
+from tillproof.learn.drafting.plain.trial import plain_form
 from tillproof.learn.drafting.reading.changes import Changes
 from tillproof.learn.drafting.reading.inference import infer
 from tillproof.learn.drafting.reading.queries import orders_table
+from tillproof.learn.drafting.reading.tables import Purchase
 from tillproof.learn.path import Access, Buyer, CheckoutPath
 from tillproof.shop.templates import fill
 
 _PRODUCTS = 3
 _UNCHANGED = "A purchase changed nothing in the copy, so the shop keeps its orders elsewhere."
-_WRITE_A_READER = "Replace this with sql, mongo, http or a command that lists one buyer's orders."
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Outing:
     original: Original
     webhooks: list[str]
     has_a_model: bool
+    wants_plain_steps: bool
 
     def __call__(self, stage: Stage, emit: Emit, ask: Callable[[object], Any]) -> None:
         assert stage.chromium is not None
@@ -84,51 +87,57 @@ class Outing:
                 )
             except NotReached as error:
                 if not paths:
-                    lessons.gaps["actions", "add"] = f"{error.message} Give the steps that add."
+                    hint = "Give the steps here, or run init again with --page or --model."
+                    lessons.gaps["actions", "add"] = f"{error.message} {hint}"
                 break
             if any(path.product.name == found.path.product.name for path in paths):
                 break
             # Every buyer of a proof is new, and so must sign up where the shop demands it.
-            paths.append(
-                found.path.model_copy(update={"steps": found.with_sign_up or found.path.steps})
-            )
+            steps = found.with_sign_up or found.path.steps
+            paths.append(found.path.model_copy(update={"steps": steps}))
             emit(Notice(f"Found {found.path.product.name[:60]}, and the way to its payment step."))
         return paths
 
     def _buy(self, stage: Stage, lessons: Lessons, paths: list[CheckoutPath], emit: Emit) -> None:
-        written = stage.shop.file.spec.orders.database or "sqlite:"
-        data = Path(str(stage.shop.values["data"]))
-        server = None if written.startswith("sqlite") else fill(written, stage.shop.values)
         if webhook := answering_path(stage, self.webhooks):
             stage.twin.outbox.subscribe(stage.shop.site.resolve(webhook) or "")
-        purchases = Purchases(stage, lessons, paths, emit)
+        counter, record = Counter(stage, lessons, emit), _Record(stage)
+        purchases = Purchases(counter, lessons, paths)
         try:
-            changes = Changes(server, data)
             purchases.make_the_first()
             self.original.check_untouched(stage)
-            if not changes.so_far():
-                lessons.gaps["orders", "database"] = _UNCHANGED
             purchases.make_the_others()
-            if webhook and purchases.events_are_taken:
-                lessons.shop["webhook"] = webhook
-            emit(Working("Comparing the paid orders with the abandoned one"))
-            reasons = []
-            for address, tables in changes.so_far().items():
-                try:
-                    lessons.orders = orders_table(
-                        infer(tables, purchases.made), address.split(":")[0]
-                    )
-                except ReaderError as error:
-                    reasons.append(error)
-                else:
-                    lessons.orders["database"] = (
-                        written if server else address.replace(str(data), "{data}")
-                    )
-                    lessons.gaps.pop(("orders", "database"), None)
-                    return
-            raise reasons[0] if reasons else ReaderError("No database was seen to change.")
-        except ReaderError as error:
-            lessons.gaps["orders", "command"] = f"{error} {_WRITE_A_READER}"
         except (Stuck, Error) as stuck:
-            why = stuck.message.partition("\n")[0] if isinstance(stuck, Error) else stuck
-            lessons.gaps["actions", purchases.learning] = f"{why}"
+            why = stuck.message.partition("\n")[0] if isinstance(stuck, Error) else str(stuck)
+            lessons.gaps["actions", purchases.learning] = why
+            return
+        if webhook and counter.events_are_taken:
+            lessons.shop["webhook"] = webhook
+        emit(Working("Comparing the paid orders with the abandoned one"))
+        try:
+            lessons.orders = record.reader(counter.purchases)
+        except ReaderError as error:
+            lessons.gaps["orders", "command"] = str(error)
+        if self.wants_plain_steps:
+            emit(Working("Trying the same with plain requests"))
+            lessons.plain = plain_form(stage, counter.evidence, lessons.products, lessons.person)
+
+
+class _Record:
+    def __init__(self, stage: Stage) -> None:
+        written = stage.shop.file.spec.orders.database or "sqlite:"
+        self._server = None if written.startswith("sqlite") else written
+        self._data = Path(str(stage.shop.values["data"]))
+        self._changes = Changes(self._server and fill(written, stage.shop.values), self._data)
+
+    def reader(self, purchases: Sequence[Purchase]) -> dict[str, object]:
+        reasons = []
+        for address, tables in self._changes.so_far().items():
+            try:
+                table = orders_table(infer(tables, purchases), address.partition(":")[0])
+            except ReaderError as error:
+                reasons.append(error)
+            else:
+                written = self._server or address.replace(str(self._data), "{data}")
+                return {"database": written, **table}
+        raise reasons[0] if reasons else ReaderError(_UNCHANGED)

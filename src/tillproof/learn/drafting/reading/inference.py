@@ -35,6 +35,7 @@ _FLAGS = (
 )
 _SIGNS = (r"\b(paid|captured|completed|payment)( at| on| date| time)", r"(capture|transaction) id$")
 _PENDING = re.compile(r"(?i)pend|hold|process|wait|clear|capturing")
+_SOUNDS_PAID = re.compile(r"(?i)^(1|true)$|paid|complet|captur|confirm|process|placed|approved")
 PAID, UNPAID = "paid", "unpaid"
 
 
@@ -162,7 +163,7 @@ def _statuses(route: Route, purchases: Sequence[Purchase], beside: Join | None) 
         is_a_place = re.search(r"address|ship|bill|deliver", words_of(column))
         found = None if is_a_place else telling(column, written)
         # With no unpaid order to tell them apart, a buyer's "state" could pass for the order's.
-        if found and (has_unpaid or not re.fullmatch(r"[A-Z]{2,3}|[A-Z]\w+ia", found[0])):
+        if found and (has_unpaid or "status" in words_of(column) or _SOUNDS_PAID.search(found[0])):
             paid, unpaid = found
             if _rank(column, _STATUSES) is None and paid not in ("1", "true"):
                 continue

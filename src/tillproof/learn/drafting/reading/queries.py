@@ -13,6 +13,7 @@ _BESIDE = "payment"
 
 
 def orders_table(reading: Reading, kind: str) -> dict[str, object]:
+    table: dict[str, object]
     table = _for_mongodb(reading) if kind == "mongodb" else {"sql": _Sql(reading, kind).text()}
     table |= {"minor_units": True} if reading.minor_units else {}
     table |= {"paid": [reading.status.paid]}

@@ -108,9 +108,9 @@ def _doubt(here: Table, left: Column, there: Table, right: Column, shared: objec
     if is_an_id and (is_a_token or (left == right and len(words_of(left).split()) > 1)):
         return 2
     for one, own, other, theirs in ways:
-        if _is_the_key(other, theirs) and own not in one.references and own != one.key:
-            if re.search(r"(object|owner|parent|target|able|reference) id$", words_of(own)):
-                return 4
+        is_open = re.search(r"(object|owner|parent|target|able|reference) id$", words_of(own))
+        if is_open and _is_the_key(other, theirs) and own not in one.references:
+            return 4
     return 9
 
 

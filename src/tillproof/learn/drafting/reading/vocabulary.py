@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 # A status that is missing from its list would count as unpaid, and cause a false alarm.
 _MEANINGS = {
     "paid": r"part(ial(ly)?|ly)[-_ ]?refund(ed)?",
-    "review": r"((needs?|manual|under|in|payment|requires)[-_ ]?)review|review|on[-_ ]?hold|flagged",
+    "review": r"((needs?|manual|under|in|payment|requires)[-_ ]?)?review|on[-_ ]?hold|flagged",
     "refunded": r"(fully[-_ ]?)?refunded|reversed|charged[-_ ]?back",
 }
 _NEAR_A_STATUS = re.compile(r"(?i)stat(us|e)")

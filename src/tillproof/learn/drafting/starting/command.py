@@ -12,7 +12,7 @@ COPY = "{data}/shop"
 _ASSIGNMENT = re.compile(r"""\s*(?:env\s+)?([A-Za-z_]\w*)=('[^']*'|"[^"$`]*"|[^\s'"$`;&|]*)\s+""")
 _PORT = re.compile(
     r"((?:--port[= ]|\s-p ?|runserver(?: --?[\w-]+)* |(?:-S|-b|--bind|--listen)[= ])"
-    r"(?:(?:localhost|[\d.]+)?:)?)\d{2,5}\b"
+    r"(?:(?:localhost|[\d.]+)?:)?)\d{2,5}(?![\w.:])"
 )
 _TAKES_A_PORT = (
     (r"\brunserver(?: --[\w-]+)*$", " 127.0.0.1:{port}"),

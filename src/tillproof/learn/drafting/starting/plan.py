@@ -33,7 +33,7 @@ def plan(
     project: Project, wishes: Wishes, emit: Emit, ask: Ask
 ) -> tuple[Draft, Whereabouts | None]:
     draft, framework = Draft(wishes.out.absolute()), framework_of(project)
-    command = wishes.start if wishes.start is not None else framework and framework.start
+    command = framework.start if framework and wishes.start is None else wishes.start
     if command is None:
         command = ask("Which command starts the shop")
         if not command:

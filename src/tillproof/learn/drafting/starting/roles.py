@@ -7,7 +7,7 @@ from tillproof.learn.drafting.starting.variables import Variable
 from tillproof.learn.words import spoken
 
 Role = Literal[
-    "port", "host", "url", "allowed-hosts", "gateway", "redis", "data-folder", "secret",
+    "port", "host", "url", "allowed-hosts", "gateway", "redis", "data-folder",
     "client-id", "client-secret", "webhook-id", "merchant-id", "merchant-email", "api-url",
     "mail-host", "mail-port", "mail-url", "mail-tls",
     "db", "db-host", "db-port", "db-name", "db-user", "db-password", "db-tls", "db-socket",
@@ -21,7 +21,8 @@ _ROLES: tuple[tuple[Role | None, str], ...] = (
     (None, r"\b(?:test|testing|shadow)\b.*\b(?:db|database)\b"),
     ("webhook-id", rf"{_PAYPAL} .*(?:web ?hook|hook)(?: id)?$|^web ?hook id$"),
     ("client-secret", rf"\b{_PAYPAL} (?!.*hook).*secret(?: key| id)?\b|^client secret$"),
-    ("client-id", rf"\b{_PAYPAL} .*(?:client(?: id|id|$)|app id)|^client id$|^{_PAYPAL} (?:id|key)$"),
+    ("client-id", rf"\b{_PAYPAL} .*(?:client(?: id|id|$)|app id)"),
+    ("client-id", rf"^client id$|^{_PAYPAL} (?:id|key)$"),
     ("merchant-id", rf"\b{_PAYPAL} .*(?:merchant|payee|account) id$"),
     ("merchant-email", rf"\b{_PAYPAL} .*(?:email|business)$"),
     ("url", r"\b(?:return|cancel|success|callback|redirect) ur[li]$"),
@@ -39,21 +40,23 @@ _ROLES: tuple[tuple[Role | None, str], ...] = (
     ("db-tls", rf"\b{_DB} ?ssl ?mode$"),
     ("db-socket", rf"\b{_DB} socket$"),
     ("db-name", rf"\b{_DB} ?(?:name|database|db)$"),
-    ("db", rf"(?<!redis )\b{_DB}(?: (?:url|uri|path|file(?: ?name)?|dsn|location|connection \w+))?$"),
+    ("db", rf"(?<!redis )\b{_DB}(?: (?:ur[li]|path|file(?: ?name)?|dsn|connection \w+))?$"),
     ("db", r"^(?:connection string|direct url|atlas uri)$"),
     ("data-folder", rf"^(?:\w+ )?(?:data|{_DB}|instance) (?:dir|directory|folder|path)$|^data$"),
     ("port", rf"^(?:(?:{_SITE}|http|listen|node|flask run|express) )?port$"),
     ("allowed-hosts", r"allowed hosts$"),
     ("host", r"^(?:host|bind|listen host|flask run host)$"),
-    ("url", rf"^(?:\w+ )*{_SITE} (?:url|uri|origin)$|^(?:url|origin|domain|your domain|nextauth url)$"),
+    ("url", rf"^(?:\w+ )*{_SITE} (?:url|uri|origin)$"),
+    ("url", r"^(?:url|origin|domain|your domain|nextauth url)$"),
     ("url", r"trusted origins$|^cors origins?$"),
-    ("secret", r"secret|passw|\bpass$|pwd|token|\bkey\b|apikey|credential|\bauth\b|salt|dsn|private"),
-)  # fmt: skip
+    )  # fmt: skip
 _OF_ANOTHER_SERVICE = re.compile(
     r"stripe|braintree|adyen|google|github|facebook|oauth|auth ?0|sentry|aws|s ?3|cdn|cloud|openai"
     r"|anthropic|supabase|firebase|redis|\bapi\b|asset|image|media|static|pay ?pal"
 )
-_SECRET = re.compile(_ROLES[-1][1])
+_SECRET = re.compile(
+    r"secret|passw|\bpass$|pwd|token|\bkey\b|apikey|credential|\bauth\b|salt|dsn|private"
+)
 _LOGIN_IN_AN_ADDRESS = re.compile(r"://[^/\s]*:[^/\s]+@|[?&](?:key|token|password|secret)=")
 
 

@@ -32,7 +32,9 @@ _READS = (
 )
 _TAKEN_APART = r"\{([^{}]*)\}\s*=\s*process\.env\b"
 _ANY_KEY = r"process\.env\[[a-z]\w*\]|\bnconf\b"
-_SETTINGS_FILE = re.compile(r"(?i)^(config/|settings|config)(?!.*schema)")
+_SETTINGS_FILE = re.compile(
+    r"(?i)(config/)?(settings|config|default|development|local|app|database|mail|paypal)[\w.-]*(?<!schema)\.json$"
+)
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def _in_settings_files(project: Project) -> Iterator[Variable]:
     """Some shops let a variable override any key of their settings. It can only be text."""
     if not project.mentions(_ANY_KEY):
         return
-    names = filter(_SETTINGS_FILE.search, project.files(".json"))
+    names = filter(_SETTINGS_FILE.match, project.files(".json"))
     for name in sorted(names, key=lambda name: "paypal" not in name.lower()):
         for key, value in project.json(name).items():
             if isinstance(value, str) and key.isidentifier():
