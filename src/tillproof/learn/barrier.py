@@ -22,9 +22,12 @@ _CONFIRMS_A_PAYMENT = re.compile(
     r"/(?:payment|setup)_(?:intents|pages)/[^/]+/(?:confirm|capture)|/v1/charges\b"
     r"|/orders?/[^/]+/(?:capture|authorize|confirm-payment-source)|/payment/[^/]+/execute"
     r"|/(?:capture|confirm|execute|process|complete|make|submit)[-_]?(?:payment|paypal)"
-    r"|/v\d+/(?:sessions/[^/]+/)?payment(?:s|details)(?:/details)?/?$"
-    r"|/payment_methods/(?:credit_cards|paypal_accounts)|/(?:capture|charge)(?:[-_]order)?/?$",
+    r"|/payment_methods/(?:credit_cards|paypal_accounts)",
     re.I,
+)
+_CONFIRMS_WHEN_WRITTEN = re.compile(
+    r"(?i)/v\d+/(?:sessions/[^/]+/)?payment(?:s|details)(?:/details)?/?$"
+    r"|/(?:capture|charge)(?:[-_]order)?/?$"
 )
 _PAYS_IN_ITS_BODY = re.compile(
     r"(?i)\b(?:charge|authorize)(?:PaymentMethod|CreditCard)\b|\btokenizeCreditCard\b"
@@ -66,8 +69,11 @@ def objection(asked: Asked, leeway: Leeway, form_action: str = "") -> str | None
     if sends_the_address and asked.url == form_action.partition("#")[0]:
         return None
     is_picture = asked.kind == "Image" and re.search(r"\.\w{3,4}$", path)
-    if (_CONFIRMS_A_PAYMENT.search(path) and not is_picture) or _PAYS_IN_ITS_BODY.search(
-        asked.body
+    confirms = writes and _CONFIRMS_WHEN_WRITTEN.search(path)
+    if (
+        confirms
+        or (_CONFIRMS_A_PAYMENT.search(path) and not is_picture)
+        or _PAYS_IN_ITS_BODY.search(asked.body)
     ):
         return "it would confirm a payment"
     if provider_of(asked.url) or is_tracker(asked.url) or is_picture or sends_the_address:

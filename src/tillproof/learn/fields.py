@@ -54,7 +54,7 @@ _BY_WORDS = {
     "other": Words(r"vat|tax|ust\w*|tva|fax|middle|alias|comments?|notes?|instructions|message"),
     "birthday": Words(r"birth\w*|dob|geburt\w+|naissance|nacimiento"),
     "phone": Words(r"(?:tele)?phone|tel|telefon\w*|mobile?|handy\w*|portable|movil|cell"),
-    "postcode": Words(r"zip\w*|post ?code|postal(?: ?code)?(?<!adresse postal)|plz|postleitzahl|cp|cap"),
+    "postcode": Words(r"zip\w*|post ?code|postal(?: ?code)?|plz|postleitzahl|cp|cap"),
     "country": Words("country|land|pays|pais|paese"),
     "city": Words(r"city|town|suburb|locality|\w*stadt|(?:wohn)?ort|ville|commune|ciudad|localidad|poblacion|municipio|citta|plaats"),
     "state": Words("state|province|county|region|zone|bundesland|kanton|departement|provincia|estado"),

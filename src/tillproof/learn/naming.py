@@ -54,7 +54,7 @@ def _by_words(control: Control) -> list[str]:
     name = control.name
     if prices_in(name) or len(name) > _LONGEST_NAME:
         # Only the words before the price stay the same, and these kinds take a part of a name.
-        start = re.split(r"[\d$€£(]", name)[0].strip(" -:+\u2013\u2014")[:_LONGEST_NAME]
+        start = re.split(r"[\d$€£(]", name)[0].strip(" ,-:+\u2013\u2014")[:_LONGEST_NAME]
         is_tick = control.role in ("radio", "checkbox") and control.handle == control.number
         return (
             [f"role:{control.role}:{start}" if is_tick else f"text:{start}"]

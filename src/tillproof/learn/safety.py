@@ -116,6 +116,8 @@ def _judge_press(control: Control, view: View, *, known: bool) -> Leeway | Refus
         beside = (c for c in view.content if 0 <= c.form == control.form)
         if any(payment.means_of(c, view) for c in beside) and not words.NEXT_STEP(said):
             return Refusal("its form holds the means of payment")
+        if _may_hide_a_payment_choice(control, view, fields):
+            return Refusal(_UNSURE)
         return Leeway.IN_PLACE if _pay_controls(view) and not control.submits else Leeway.ADDRESS
     return Leeway.USUAL if _leads_to_another_step(control, view, fields) else Refusal(_UNSURE)
 
@@ -151,6 +153,15 @@ def _leads_to_another_step(control: Control, view: View, fields: list[Control]) 
     if kinds & PERSONAL:
         return names_a_step or _lists_a_payment_step(view)
     return words.THIS_ADDRESS(said) or words.SKIP(said)
+
+
+def _may_hide_a_payment_choice(control: Control, view: View, fields: list[Control]) -> bool:
+    """Radios that cannot be read may be the means of payment, in words that we do not know."""
+    radios = (f for f in fields if f.role == "radio" and not _is_delivery_choice(f))
+    unread = [f for f in radios if not words.ABOUT_THE_BUYER(f.words, spoken(f.key, is_code=True))]
+    if not unread or not prices_in(view.text) or words.NEXT_STEP(control.words):
+        return False
+    return not words.ONWARD(control.words) or any(map(is_terms, fields))
 
 
 def _only_changes_the_basket(control: Control) -> bool:

@@ -63,6 +63,7 @@ ORDER = Words(
     rf"(?:confirmar|completar|enviar) {_THE}(?:pedido|compra|pago)|pagar (?:ahora|con|\d+)",
     rf"(?:valider|realizar|efectuar) {_THE}(?:paiement|pago)|obligacion de pago|y pagar",
     r"paga|conferma ordine|invia ordine|effettua ordine|betalen|bestelling plaatsen",
+    r"kupuje|zamawiam|zapłac|objednat|zaplatit|betala?|slutfor kop|finalizar encomenda|maksa",
 )
 ORDER_MARK = Words(
     r"(?:place|submit|confirm|complete|save) ?order|order (?:submit|confirm)|pay now"
@@ -98,6 +99,10 @@ GUEST = Words(
     r"without (?:\w+ ){0,2}(?:account|regist\w+|signing|logging)|(?:do not|don t) create",
     r"ohne (?:\w*konto|registrierung|anmeldung)|kein \w*konto",
     r"sans (?:\w+ ){0,2}(?:compte|inscription)|sin (?:\w+ ){0,2}(?:cuenta|registr\w+)",
+)
+ABOUT_THE_BUYER = Words(
+    r"mrs?|ms|m|mme|herr|frau|sra?|male|female|gender|salutation|title|anrede|civilite|private?\w*",
+    r"business|company|firma|gewerb\w+|particuli?[ae]r|empresa|address|adresse|same|account|guest",
 )
 LOG_IN = Words(
     "log ?in|sign ?in|log on|anmelden|einloggen|connexion|connecter|identifier",
@@ -170,7 +175,7 @@ PAYMENT = Words(
 WALLETS = Words(r"pay ?pal|apple ?pay|google ?pay|g pay|amazon ?pay|shop ?pay|klarna|venmo|stripe")
 WAYS_TO_PAY = Words(
     r"(?:credit|debit|by) card|^card$|visa|mastercard|bank transfer|wire transfer|cash on delivery",
-    r"money order|cheque|sepa|ideal|sofort|bancontact|blik|bizum|twint|kreditkarte|vorkasse",
+    r"money order|by invoice|prepay\w*|cheque|sepa|ideal|sofort|bancontact|blik|bizum|twint|kreditkarte|vorkasse",
     r"uberweisung|lastschrift|nachnahme|auf rechnung|carte bancaire|virement|tarjeta",
     "transferencia|contra ?reembolso|bonifico",
 )

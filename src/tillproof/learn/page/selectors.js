@@ -48,7 +48,8 @@ function selectorsFor(element, product) {
   const named = product && blockNaming(element, product);
   const block = named || (tile && elements[tile.number].deref());
   const blockSelector = block && (ownSelectors(block).findLast((s) => s.includes(".")) ?? block.localName);
-  const inTile = block && block !== element && !block.querySelector("h1") ? [...own.filter((s) => !s.startsWith("#")).slice(0, 1), ...worded, ...near] : [];
+  // Within a tile, what is the same for every product comes first: a line's id changes.
+  const inTile = block && block !== element && !block.querySelector("h1") ? [...worded, ...own.filter(isClassy), plain, ...own] : [];
   return {
     testid: attribute(element, "data-testid"),
     in_tile: inTile.map((s) => `${blockSelector}:has-text(${quoted((named ? product : tile.title).slice(0, 80))}) ${s}`),
