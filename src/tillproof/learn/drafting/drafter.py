@@ -34,7 +34,7 @@ from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.wishes import Ask, Wishes
 from tillproof.scenarios import PLAIN_PURCHASE
 
-_MOST_STARTS = 5
+_MOST_STARTS = 15
 _MOST_PROPOSALS = 2
 
 

@@ -2,12 +2,14 @@
 
 import copy
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 from tillproof.core.results import Problem
 from tillproof.learn.drafting.buying.lessons import Lessons, Plain
 from tillproof.learn.drafting.draft import Draft, Place
 from tillproof.learn.drafting.reading.vocabulary import further_statuses
+from tillproof.learn.drafting.starting.data import TOOL
 from tillproof.learn.drafting.starting.plan import MIRROR
 from tillproof.shop.file.schema import Person, Step
 from tillproof.shop.templates import names_in
@@ -32,14 +34,23 @@ def take_lessons(draft: Draft, lessons: Lessons, sources: Iterable[str]) -> None
         taken = [*paid, *draft["orders"].get("pending", ())]
         for key, more in further_statuses(sources, paid[0], taken).items():
             draft.extend("orders", key, *more)
+    if lessons.signs_up:  # It tells the proof that a restart may log the buyer out.
+        draft["actions"]["register"] = []
+        draft.remarks["actions", "register"] = (
+            "Buyers need an account. Add login to have more proved."
+        )
+    for shelf in lessons.shelves:
+        draft.extend("seed", "after_start", f"{TOOL} restock {shlex.join(shelf)}")
+        draft.remarks["seed", "after_start"] = "A proof places hundreds of orders."
     draft.gaps |= lessons.gaps
 
 
 def in_plain_requests(draft: Draft, plain: Plain) -> Draft:
-    """With no browser, no page loads a script."""
     draft = copy.deepcopy(draft)
     _set_actions(draft, plain.products, plain.actions)
-    draft["hosts.files"] = {}
+    if any(each.in_browser for steps in plain.actions.values() for each in steps):
+        return draft
+    draft["hosts.files"] = {}  # With no browser, no page loads a script.
     commands = [line for line in draft["setup"].get("run", ()) if not line.startswith(MIRROR)]
     draft["setup"] = {**draft["setup"], "run": commands} if commands else {}
     return draft

@@ -7,15 +7,17 @@ from urllib.parse import urlsplit
 
 from tillproof.core.results import Problem
 from tillproof.learn.drafting.draft import Draft
+from tillproof.learn.drafting.starting.command import COPY
 from tillproof.learn.drafting.starting.plan import serve_from_npm
 from tillproof.learn.drafting.starting.project import Project
-from tillproof.learn.drafting.starting.roles import is_secret
+from tillproof.learn.drafting.starting.roles import is_secret, role_of
 from tillproof.learn.drafting.starting.settings import made_up, value_by_role
 from tillproof.learn.drafting.starting.variables import Variable
 from tillproof.shop.cdn.addresses import HOSTS, asset_at
 
 _COMPLAINT = re.compile(r"(?i)KeyError|missing|not set|required|must be|undefined|set the")
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b")
+_NOT_IN_THE_ENVIRONMENT = re.compile(r"KeyError: '([A-Z][A-Z0-9_]+)'")
 _OTHER_PORT = re.compile(r"The shop listens on port (\d+)")
 
 
@@ -26,13 +28,22 @@ def mend_the_start(draft: Draft, project: Project, problem: Problem) -> str | No
         return f"The shop keeps to port {found[1]}."
     complaints = filter(_COMPLAINT.search, problem.output.splitlines()[-8:])
     names = dict.fromkeys(name for line in complaints for name in _VARIABLE.findall(line))
-    added = {}
-    for name in names:
-        if name not in draft["shop.env"] and project.mentions(rf"(?i)\b{name}\b"):
-            value = value_by_role(Variable(name), project, draft)
-            added[name] = value or (made_up(name) if is_secret(name, "") else "")
+    wanted = [name for name in names if project.mentions(rf"(?i)\b{name}\b")]
+    # A package's own code may ask for one, which the shop's source never names.
+    wanted += _NOT_IN_THE_ENVIRONMENT.findall(problem.output)
+    added = {
+        name: _value_for(name, draft, project) for name in wanted if name not in draft["shop.env"]
+    }
     draft["shop.env"] |= added
     return f"The shop needs {', '.join(added)}." if added else None
+
+
+def _value_for(name: str, draft: Draft, project: Project) -> str:
+    if role_of(Variable(name)) == "db":
+        address: str = draft["orders"].get("database", f"sqlite:///{COPY}/shop.db")
+        return address if name.endswith(("URL", "URI")) else address.removeprefix("sqlite:///")
+    value = value_by_role(Variable(name), project, draft)
+    return value or (made_up(name) if is_secret(name, "") else "")
 
 
 def mend_the_scripts(draft: Draft, project: Project, addresses: set[str]) -> str | None:

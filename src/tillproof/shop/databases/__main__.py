@@ -1,5 +1,6 @@
 """python -m tillproof.shop.databases take ADDRESS DUMP [SHOP_FOLDER]
 python -m tillproof.shop.databases serve|fill DUMP DATA PORT
+python -m tillproof.shop.databases restock ADDRESS_OF_THE_COPY TABLE COLUMN
 """
 
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 from tillproof.core.errors import InputError, TillproofError
 from tillproof.shop.databases.address import Server, server_at, with_password
 from tillproof.shop.databases.drivers import driver_for
+from tillproof.shop.databases.stocking import restock
 
 
 def main(arguments: list[str]) -> None:
@@ -24,6 +26,8 @@ def main(arguments: list[str]) -> None:
                 if verb == "serve":
                     driver.serve(Path(data), int(port))
                 driver.fill(source, Path(dump, "content"), Path(data), int(port))
+        case ["restock", address, table, column]:
+            restock(address, table, column)
         case _:
             raise InputError(f"Usage: {__doc__}")
 

@@ -39,6 +39,7 @@ class Customer:
         self._payment: str | None = None
         assert self._visitor.browser is not None
         self.visit = self._visitor.browser().visit
+        self.visit.context.tracing.stop()  # Nobody will look at its trace.
         self._recorder = Recorder(self.visit.context, stage.shop.site.own)
         self.tapes: dict[str, Tape] = {}
 

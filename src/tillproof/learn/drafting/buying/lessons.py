@@ -32,6 +32,10 @@ class Lessons:
     output: str = ""
     """The shop's last lines."""
     plain: Plain | None = None
+    signs_up: bool = False
+    """The checkout makes an account."""
+    shelves: list[tuple[str, str, str]] = field(default_factory=list)
+    """The database, table and column of each stock that must be raised."""
 
     @property
     def person(self) -> dict[str, str]:

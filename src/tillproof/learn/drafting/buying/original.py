@@ -9,6 +9,7 @@ import psutil
 from tillproof.core.errors import HarnessError
 from tillproof.engine.stage import Stage
 from tillproof.learn.drafting.starting.whereabouts import Whereabouts
+from tillproof.shop.databases.address import USUAL_PORTS
 
 STOPPED = "not the copy, so it was stopped."
 
@@ -28,14 +29,17 @@ class Original:
         self._stamp = self._stamp_now()
 
     def check_untouched(self, stage: Stage) -> None:
-        where = self._where
+        where, held = self._where, self._held(stage) - {stage.shop.values.get("db.port")}
         if isinstance(where, Path):
             # Where it is protected, any change is another program's.
             has_changed = os.access(where, os.W_OK) and self._stamp_now() != self._stamp
-            if has_changed or str(where) in self._held(stage):
+            if has_changed or str(where) in held:
                 raise UsesTheOriginal(where)
-        elif where and where.port in self._held(stage) - {stage.shop.values.get("db.port")}:
+        elif where and where.port in held:
             raise UsesTheOriginal(where.address())
+        for kind, port in USUAL_PORTS.items():
+            if port in held:
+                raise UsesTheOriginal(f"a {kind} server on port {port}")
 
     def _held(self, stage: Stage) -> set[object]:
         held: set[object] = set()

@@ -1,9 +1,8 @@
 """The worker's errand: finds products, buys them, and reads what that leaves in the database."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import BrowserContext, Error, Request, Response
@@ -18,17 +17,13 @@ from tillproof.learn.drafting.buying.customer import Stuck
 from tillproof.learn.drafting.buying.lessons import Lessons, RelayedAdviser
 from tillproof.learn.drafting.buying.original import Original
 from tillproof.learn.drafting.buying.purchases import Purchases
+from tillproof.learn.drafting.buying.record import Record
 from tillproof.learn.drafting.buying.webhook import answering_path
 from tillproof.learn.drafting.plain.trial import plain_form
-from tillproof.learn.drafting.reading.changes import Changes
-from tillproof.learn.drafting.reading.inference import infer
-from tillproof.learn.drafting.reading.queries import orders_table
-from tillproof.learn.drafting.reading.tables import Purchase
 from tillproof.learn.path import Access, Buyer, CheckoutPath
-from tillproof.shop.templates import fill
 
 _PRODUCTS = 3
-_UNCHANGED = "A purchase changed nothing in the copy, so the shop keeps its orders elsewhere."
+_MOST_PRODUCTS = 5
 
 
 @dataclass(frozen=True)
@@ -63,10 +58,12 @@ class Outing:
         lessons = Lessons()
         stage.chromium = _Watched(**vars(stage.chromium), scripts=lessons.scripts)
         self.original.check_untouched(stage)
+        record = Record(stage)
+        lessons.shelves = record.fill_the_shelves()
         paths = self._discover(stage, lessons, emit, RelayedAdviser(ask))
         self.original.check_untouched(stage)
         if paths:
-            self._buy(stage, lessons, paths, emit)
+            self._buy(stage, record, lessons, paths, emit)
         lessons.output = stage.shop.output()
         ask(lessons)
 
@@ -74,7 +71,10 @@ class Outing:
         self, stage: Stage, lessons: Lessons, emit: Emit, adviser: RelayedAdviser
     ) -> list[CheckoutPath]:
         paths: list[CheckoutPath] = []
-        while len(paths) < _PRODUCTS:
+        # Many scenarios need a cheap product and a dear one.
+        while len(paths) < (
+            _PRODUCTS if len({p.product.price for p in paths}) > 1 else _MOST_PRODUCTS
+        ):
             emit(Working(f"Finding {'another' if paths else 'a'} product, and the way to pay"))
             try:
                 found = discover(
@@ -94,14 +94,18 @@ class Outing:
                 break
             # Every buyer of a proof is new, and so must sign up where the shop demands it.
             steps = found.with_sign_up or found.path.steps
+            lessons.signs_up |= found.with_sign_up is not None
             paths.append(found.path.model_copy(update={"steps": steps}))
             emit(Notice(f"Found {found.path.product.name[:60]}, and the way to its payment step."))
-        return paths
+        return [*paths[:-1][: _PRODUCTS - 1], *paths[-1:]]
 
-    def _buy(self, stage: Stage, lessons: Lessons, paths: list[CheckoutPath], emit: Emit) -> None:
+    def _buy(
+        self, stage: Stage, record: Record, lessons: Lessons, paths: list[CheckoutPath], emit: Emit
+    ) -> None:
         if webhook := answering_path(stage, self.webhooks):
             stage.twin.outbox.subscribe(stage.shop.site.resolve(webhook) or "")
-        counter, record = Counter(stage, lessons, emit), _Record(stage)
+        record.watch()
+        counter = Counter(stage, lessons, emit)
         purchases = Purchases(counter, lessons, paths)
         try:
             purchases.make_the_first()
@@ -120,24 +124,4 @@ class Outing:
             lessons.gaps["orders", "command"] = str(error)
         if self.wants_plain_steps:
             emit(Working("Trying the same with plain requests"))
-            lessons.plain = plain_form(stage, counter.evidence, lessons.products, lessons.person)
-
-
-class _Record:
-    def __init__(self, stage: Stage) -> None:
-        written = stage.shop.file.spec.orders.database or "sqlite:"
-        self._server = None if written.startswith("sqlite") else written
-        self._data = Path(str(stage.shop.values["data"]))
-        self._changes = Changes(self._server and fill(written, stage.shop.values), self._data)
-
-    def reader(self, purchases: Sequence[Purchase]) -> dict[str, object]:
-        reasons = []
-        for address, tables in self._changes.so_far().items():
-            try:
-                table = orders_table(infer(tables, purchases), address.partition(":")[0])
-            except ReaderError as error:
-                reasons.append(error)
-            else:
-                written = self._server or address.replace(str(self._data), "{data}")
-                return {"database": written, **table}
-        raise reasons[0] if reasons else ReaderError(_UNCHANGED)
+            lessons.plain = plain_form(stage, counter.evidence, lessons)

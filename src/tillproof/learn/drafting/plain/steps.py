@@ -51,13 +51,24 @@ class Transcript:
             self._at = list(column)
             self._written[action].append((column[0], self._request(column)))
 
+    def forget(self, action: str) -> None:
+        self._written.pop(action, None)
+
     def actions(self) -> dict[str, list[Step]]:
+        written = dict(self._written)
+        # An account is made once, and a buyer may check out several times.
+        checkout = written["checkout"]
+        for count, (sent, keys) in enumerate(checkout[:-1], 1):
+            if "{buyer.password}" in str(keys):
+                page = urlsplit(sent.answer.url).path if sent.is_a_page else "/"
+                written["register"] = [*checkout[: count - 1], (Sent("", ""), keys)]
+                written["checkout"] = [(sent, {"get": page}), *checkout[count:]]
         return {
             action: [
                 Step.model_validate({**keys, "save": self._saves.get(sent, {})})
-                for sent, keys in written
+                for sent, keys in steps
             ]
-            for action, written in self._written.items()
+            for action, steps in written.items()
         }
 
     def _request(self, column: Sequence[Sent]) -> dict[str, Any]:
@@ -91,6 +102,9 @@ class Transcript:
 
     def _fields(self, forms: Sequence[Sequence[tuple[str, str]]]) -> dict[str, list[str]]:
         fields: dict[str, list[str]] = {}
+        if len(set(map(len, forms))) > 1:  # One product has a size, and the next has none.
+            every = dict.fromkeys(name for form in forms for name, _ in form)
+            forms = [[(name, dict(form).get(name, "")) for name in every] for form in forms]
         for pairs in _side_by_side(forms):
             names = [name for name, _ in pairs]
             name = literal(names[0]) if len(set(names)) == 1 else self._text("field", names)
@@ -104,7 +118,8 @@ class Transcript:
         if isinstance(first, dict):
             if any(value.keys() != first.keys() for value in values):
                 raise NotPlain
-            return {key: self._json(key, [value[key] for value in values]) for key in first}
+            given = [key for key in first if any(value[key] is not None for value in values)]
+            return {key: self._json(key, [value[key] for value in values]) for key in given}
         if isinstance(first, list):
             return [self._json(name, items) for items in _side_by_side(values)]
         if first is None or isinstance(first, bool):
@@ -125,10 +140,13 @@ class Transcript:
                 return f"{{{key}}}"
         if is_fixed and (len(values) > 1 or not values[0]):
             return literal(values[0])
+        is_an_id = _TOKEN.fullmatch(values[0]) or re.search(r"(?i)id$|key|token|line", name)
+        # What a page says holds also after the shop's data has been made anew.
+        if is_an_id and (saved := self._saved(name, values)):
+            return f"{{{saved}}}"
         if self._action == "add" and (own := self._product_key(name, values)):
             return f"{{product.{own}}}"
-        is_an_id = _TOKEN.fullmatch(values[0]) or re.search(r"(?i)id$|key|token|line", name)
-        if (is_an_id or not is_fixed) and (saved := self._saved(name, values)):
+        if not is_fixed and (saved := self._saved(name, values)):
             return f"{{{saved}}}"
         if is_fixed:
             return literal(values[0])

@@ -77,5 +77,6 @@ class Recorder:
                 Error, UnicodeError
             ):  # A redirect has no body, and a left page loses its.
                 sent.answer.cookies = {c["name"]: c["value"] for c in self._context.cookies()}
+                sent.answer.url = request.url
                 if response := request.response():
                     sent.answer.text = response.text()

@@ -1,43 +1,54 @@
 """Buys with the plain steps, and compares what is charged with what the browser was."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from tillproof.core.history import Payment, PaymentStatus
 from tillproof.engine.people import identity
 from tillproof.engine.stage import Stage
+from tillproof.engine.windows import Windows
 from tillproof.learn.drafting.buying.customer import Product, deliver_events
-from tillproof.learn.drafting.buying.lessons import Plain
+from tillproof.learn.drafting.buying.lessons import Lessons, Plain
 from tillproof.learn.drafting.plain.steps import NotPlain, Transcript
 from tillproof.learn.drafting.plain.tape import Evidence, Tape
-from tillproof.shop.actions import Visitor
 from tillproof.shop.file.schema import Step
 from tillproof.shop.processes import wait_until
-from tillproof.shop.session import Outgoing, Session
+from tillproof.shop.session import Outgoing
 from tillproof.shop.templates import Values
 
 _CHARGING_S = 3
-_ORDER = ("add", "checkout", "finish", "cancel", "remove")
 
 
-def plain_form(
-    stage: Stage, evidence: Evidence, products: Sequence[Product], person: Values
-) -> Plain | None:
-    own = [dict(product) for product in products]
-    transcript = Transcript(own)
-    try:
-        for action in _ORDER:
-            tapes = evidence.tapes.get(action, [])
-            # A page that the buyer is only sent back to needs no step.
-            acts = any(sent.method != "GET" for tape in tapes for sent in tape.sent)
-            if tapes and (acts or action not in ("finish", "cancel")):
-                transcript.write(action, [_with_keys(tape, own) for tape in tapes])
+def plain_form(stage: Stage, evidence: Evidence, lessons: Lessons) -> Plain | None:
+    products = [dict(product) for product in lessons.products]
+    transcript = Transcript(products)
+
+    def write(action: str) -> None:
+        tapes = evidence.tapes.get(action, [])
+        # A page that the buyer is only sent back to needs no step.
+        acts = any(sent.method != "GET" for tape in tapes for sent in tape.sent)
+        if tapes and (acts or action not in ("finish", "cancel")):
+            transcript.write(action, [_with_keys(tape, products) for tape in tapes])
+
+    def proven(more: Mapping[str, list[Step]]) -> Plain:
+        silent: dict[str, list[Step]] = {"finish": [], "cancel": []} if evidence.in_a_popup else {}
         actions = transcript.actions()
-        if evidence.in_a_popup:
-            actions |= {name: actions.get(name, []) for name in ("finish", "cancel")}
-        _compare(stage, Plain(own, actions), evidence, person)
-    except NotPlain:
-        return None
-    return Plain(own, actions)
+        actions |= {
+            name: steps for name, steps in {**silent, **more}.items() if name not in actions
+        }
+        _compare(stage, Plain(products, actions), evidence, lessons.person)
+        return Plain(products, actions)
+
+    with suppress(NotPlain):
+        for action in ("add", "checkout", "finish", "cancel"):
+            write(action)
+        with suppress(NotPlain):
+            write("remove")
+            return proven({})
+        if "remove" in lessons.actions:  # A line's id may be nowhere but in the basket's page.
+            transcript.forget("remove")
+            return proven({"remove": lessons.actions["remove"]})
+    return None
 
 
 def _with_keys(tape: Tape, products: Sequence[Product]) -> Tape:
@@ -82,10 +93,12 @@ def _compare(stage: Stage, plain: Plain, evidence: Evidence, person: Values) -> 
 class _Caller:
     def __init__(self, stage: Stage, actions: Mapping[str, list[Step]], person: Values) -> None:
         self._stage, self._actions = stage, actions
-        self._visitor = Visitor(Session(stage.shop.site), stage.shop.commands)
+        self._visitor = Windows(stage).new_visitor()
         self._values = {**stage.shop.values, **identity(stage), **person}
         self._saved_by_sku: dict[str, Values] = {}
         self._earlier = len(stage.twin.payments())
+        if "register" in actions:
+            self.do("register")
 
     def do(self, action: str, product: Product | None = None, quantity: int = 1) -> None:
         if product:
@@ -94,6 +107,8 @@ class _Caller:
         done = self._visitor.perform(
             ("actions", action), self._actions[action], lambda: self._values
         )
+        if self._visitor.browser and any(each.in_browser for each in self._actions[action]):
+            self._visitor.browser().visit.context.close()
         if done.setback:
             raise NotPlain
         self._values |= done.saved

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from tillproof.core.errors import ReaderError
 from tillproof.learn.drafting.reading.tables import Table, flattened
 from tillproof.learn.drafting.starting.whereabouts import is_sqlite
+from tillproof.shop.databases.connecting import connected
 
 _MOST_ROWS = 20_000
-_DRIVERS = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql", "sqlite": "sqlite"}
 _Documents = list[Mapping[str, Any]]
 
 
@@ -25,15 +24,15 @@ class Changes:
         self._server, self._data = server, data
         self._before = {
             (address, table.name): {hash(repr(row)) for row in rows}
-            for address in self._addresses()
-            for table, rows in _read(address)
+            for address in databases(self._server, self._data)
+            for table, rows in read(address)
         }
 
     def so_far(self) -> dict[str, list[Table]]:
         """By the address of each database that has any."""
         found: dict[str, list[Table]] = {}
-        for address in self._addresses():
-            for table, rows in _read(address):
+        for address in databases(self._server, self._data):
+            for table, rows in read(address):
                 known = self._before.get((address, table.name), ())
                 new = [row for row in reversed(rows) if hash(repr(row)) not in known]
                 flat = [flattened(row, reads_text=not address.startswith("mongo")) for row in new]
@@ -41,18 +40,19 @@ class Changes:
                     found.setdefault(address, []).append(replace(table, rows=flat))
         return found
 
-    def _addresses(self) -> list[str]:
-        if self._server:
-            return [self._server]
-        files: list[Path] = []
-        for folder, folders, names in os.walk(self._data):
-            folders[:] = [name for name in folders if name not in ("node_modules", "vendor")]
-            files += (Path(folder, name) for name in names)
-        own = (path for path in files if not path.is_symlink() and path.is_file())
-        return [f"sqlite:///{path}" for path in own if is_sqlite(path)]
+
+def databases(server: str | None, data: Path) -> list[str]:
+    if server:
+        return [server]
+    files: list[Path] = []
+    for folder, folders, names in os.walk(data):
+        folders[:] = [name for name in folders if name not in ("node_modules", "vendor")]
+        files += (Path(folder, name) for name in names)
+    own = (path for path in files if not path.is_symlink() and path.is_file())
+    return [f"sqlite:///{path}" for path in own if is_sqlite(path)]
 
 
-def _read(address: str) -> Iterator[tuple[Table, _Documents]]:
+def read(address: str) -> Iterator[tuple[Table, _Documents]]:
     """The latest rows come first."""
     return _collections(address) if address.startswith("mongodb") else _tables(address)
 
@@ -71,7 +71,7 @@ def _collections(address: str) -> Iterator[tuple[Table, _Documents]]:
 
 
 def _tables(address: str) -> Iterator[tuple[Table, _Documents]]:
-    with _connected(address) as connection:
+    with connected(address) as connection:
         inspector, quote = (
             sqlalchemy.inspect(connection),
             connection.dialect.identifier_preparer.quote,
@@ -94,18 +94,3 @@ def _tables(address: str) -> Iterator[tuple[Table, _Documents]]:
                 connection.rollback()
                 continue
             yield Table(name, [], (keys[0],) if len(keys) == 1 else None, references), rows
-
-
-@contextmanager
-def _connected(address: str) -> Iterator[sqlalchemy.Connection]:
-    kind, _, rest = address.partition("://")
-    url = sqlalchemy.make_url(f"{_DRIVERS[kind]}://{'' if kind == 'sqlite' else rest}")
-    engine = sqlalchemy.create_engine(url.set(database=rest[1:]) if kind == "sqlite" else url)
-    try:
-        with engine.connect() as connection:
-            yield connection
-    except SQLAlchemyError as error:
-        reason = str(getattr(error, "orig", error)).partition("\n")[0]
-        raise ReaderError(f"The copy of the database cannot be read: {reason}") from None
-    finally:
-        engine.dispose()

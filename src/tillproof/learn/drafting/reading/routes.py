@@ -122,6 +122,6 @@ def _names(column: Column, table: Table) -> bool:
     """As `customer_id` and `orderCustomer` name `shop_customers`."""
     stem = re.sub(r" ?(id|ref|uuid)$", "", words_of(column)).rpartition(" ")[2]
     name = words_of(table.name).replace(" ", "")
-    people = ("user", "customer", "buyer", "client", "account", "member")
+    people = ("user", "customer", "buyer", "client", "account", "member", "person", "people")
     stems = people if stem in people else (stem,)
     return len(stem) > 2 and any(re.search(f"{re.escape(s)}(e?s)?$", name) for s in stems)

@@ -16,11 +16,17 @@ from tillproof.learn.drafting.starting.roles import role_of
 from tillproof.learn.drafting.starting.settings import usual_value
 from tillproof.learn.drafting.starting.variables import Variable
 from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX
-from tillproof.shop.databases.address import PASSWORD_VARIABLE, Server, server_at, with_password
+from tillproof.shop.databases.address import (
+    PASSWORD_VARIABLE,
+    USUAL_PORTS,
+    Server,
+    server_at,
+    with_password,
+)
 from tillproof.shop.databases.drivers import driver_for
 from tillproof.shop.databases.programs import find_program
 
-_TOOL = "{python} -m tillproof.shop.databases"
+TOOL = "{python} -m tillproof.shop.databases"
 _SERVERS = {
     "postgresql": (("initdb",), "postgresql", "postgres"),
     "mysql": (("mysqld", "mariadbd"), "mysql-server", "root"),
@@ -89,13 +95,12 @@ def use_a_server(
         draft.borrowed[PASSWORD_VARIABLE] = server.password
     _provide_server(draft, server)
     shop = "" if (folder := project.written(Path())) == "." else f" {shlex.quote(folder)}"
-    taking = f"{_TOOL} take {shlex.quote(server.address())} {{cache}}/database{shop}"
+    taking = f"{TOOL} take {shlex.quote(server.address())} {{cache}}/database{shop}"
     draft.extend("setup", "run", taking)
     draft.remarks["setup", "run"] = "The data is copied once. Delete .tillproof/setup to renew it."
-    draft["services.db"]["start"] = f"{_TOOL} serve {{cache}}/database {{data}}/db {{db.port}}"
-    draft.extend("seed", "before_start", f"{_TOOL} fill {{cache}}/database {{data}}/db {{db.port}}")
-    sockets = (Path(place.format(server.port)) for place in _SOCKETS[server.kind])
-    draft.extend("seed", "protect", *(str(path) for path in sockets if path.is_socket()))
+    draft["services.db"]["start"] = f"{TOOL} serve {{cache}}/database {{data}}/db {{db.port}}"
+    draft.extend("seed", "before_start", f"{TOOL} fill {{cache}}/database {{data}}/db {{db.port}}")
+    hide_sockets(draft, server)
 
     user = {"postgresql": server.user}.get(server.kind) or _SERVERS[server.kind][2]
     login = f"{quote(user, safe='')}@" if user else ""
@@ -122,6 +127,15 @@ def use_a_server(
         )
     draft["shop.env"] |= pointed
     draft["orders"]["database"] = server.kind + place
+
+
+def hide_sockets(draft: Draft, server: Server | None) -> None:
+    """Isolation closes a server's port to the shop, but not its Unix socket."""
+    for kind, port in ({server.kind: server.port} if server else USUAL_PORTS).items():
+        places = [Path(place.format(port)) for place in _SOCKETS[kind]]
+        places += [Path(server.host, f".s.PGSQL.{port}")] if server else []
+        if sockets := [str(path) for path in places if path.is_absolute() and path.is_socket()]:
+            draft.extend("seed", "protect", *sockets)
 
 
 def _is_of_the_kind(address: str, server: Server) -> bool:

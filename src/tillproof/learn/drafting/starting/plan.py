@@ -65,6 +65,8 @@ def plan(
             "which is copied" if where.exists() else "which is not there, so the copy begins empty"
         )
         emit(Notice(f"Database: {where}, {how}.", warning=not where.exists()))
+    else:
+        data.hide_sockets(draft, None)
     draft["shop.env"] |= own_placing
     draft.borrowed = {
         name: value
