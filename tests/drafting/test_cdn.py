@@ -42,7 +42,12 @@ def test_a_hash_decides_and_belongs_to_its_own_tag():
         src="https:{start}/lib.js"></script><script src="{start}/lib.min.js"></script>
         <script src="{start}/lib.js" integrity="sha384-{"A" * 64}"></script>
         <script src="https://unpkg.com/lib@1"></script>"""
-    assert [pick(asset, PACKAGE) for asset in assets_in(page)] == [b"other", b"built", None, b"built"]
+    assert [pick(asset, PACKAGE) for asset in assets_in(page)] == [
+        b"other",
+        b"built",
+        None,
+        b"built",
+    ]
 
 
 def test_only_the_folders_own_files_are_served(tmp_path):

@@ -55,8 +55,9 @@ def paid(orders, rows):
 def test_a_status_cents_a_currency_and_a_payment(tmp_path):
     orders, rows = inferred(
         tmp_path,
-        'create table "order" (ref text primary key, email, state, subtotal, due, cur_currency, pp)',
-        always="""insert into "order" values ('R' || :n, :email, 'open', :cents - 500, :cents, 'eur', :id)""",
+        'create table "order" (ref text primary key, email, state, subtotal, due, currency, pp)',
+        always="""insert into "order"
+        values ('R' || :n, :email, 'open', :cents - 500, :cents, 'eur', :id)""",
         paid="""update "order" set state = 'done' where email = :email""",
         pending="""update "order" set state = 'on_hold' where email = :email""",
     )
@@ -64,7 +65,11 @@ def test_a_status_cents_a_currency_and_a_payment(tmp_path):
         {"id": "R1", "status": "done", "total": 5495, "currency": "eur"}
         | {"payment": "PAYID-0000000001"}
     ]
-    assert (orders["minor_units"], orders["paid"], orders["pending"]) == (True, ["done"], ["on_hold"])
+    assert (orders["minor_units"], orders["paid"], orders["pending"]) == (
+        True,
+        ["done"],
+        ["on_hold"],
+    )
 
 
 def test_joins_to_the_address_and_a_flag_beside_a_buyers_state(tmp_path):

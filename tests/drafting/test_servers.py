@@ -59,7 +59,9 @@ def users_own(folder, address):
 @contextmanager
 def sql(address):
     kind, _, rest = address.partition(":")
-    engine = sqlalchemy.create_engine(f"{DRIVERS[kind]}:{rest}", isolation_level="AUTOCOMMIT", poolclass=sqlalchemy.NullPool)
+    engine = sqlalchemy.create_engine(
+        f"{DRIVERS[kind]}:{rest}", isolation_level="AUTOCOMMIT", poolclass=sqlalchemy.NullPool
+    )
     with engine.connect() as connection:
         yield lambda query, **values: connection.execute(sqlalchemy.text(query), values)
 
@@ -79,9 +81,13 @@ def test_sql(tmp_path, kind, program, owner, binary):
     odd = {"text": "it's \\ “100%”\n", "bytes": b"\0\xff'"}
     with users_own(tmp_path, at(1)) as own_port, sql(at(own_port)) as own:
         own(f"create table people (id int primary key, profile text, picture {binary})")
-        own("create table orders (id int primary key, person_id text, total decimal(9,2), paid bool)")
+        own("create table orders (id int primary key, person_id text, total dec(9,2), paid bool)")
         own("create view everyone as select id from people")
-        own("insert into people values (99, :text, :bytes)", text=json.dumps(odd["text"]), bytes=odd["bytes"])
+        own(
+            "insert into people values (99, :text, :bytes)",
+            text=json.dumps(odd["text"]),
+            bytes=odd["bytes"],
+        )
         assert tool("take", at(own_port), tmp_path / "dump").returncode == 0
         refused = tool("fill", tmp_path / "dump", tmp_path / "copy", own_port)
         assert "not the copy's" in refused.stderr

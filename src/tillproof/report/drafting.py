@@ -41,7 +41,7 @@ def print_success(console: Console, file: str, purchase: Result) -> None:
 def print_next(console: Console, command: str, variables: Sequence[str]) -> None:
     if variables:
         say(console, f"The file holds no secret, so set {', '.join(variables)} for later runs.")
-    say(console, "Next: ", text(command, "bold"))
+    say(console, "Then: ", text(command, "bold"))
 
 
 def as_document(

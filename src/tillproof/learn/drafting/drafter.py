@@ -1,6 +1,7 @@
 """From a shop's folder to a shop file that has passed a plain purchase, or has marked gaps."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -36,6 +37,7 @@ from tillproof.scenarios import PLAIN_PURCHASE
 
 _MOST_STARTS = 15
 _MOST_PROPOSALS = 2
+_TROUBLE = re.compile(r"(?i)error|exception|traceback|fail|fatal|\b500\b")
 
 
 @dataclass
@@ -143,7 +145,8 @@ class Drafter:
             lost = {urlsplit(address).hostname or "" for address in lessons.scripts}
             if hosts := ", ".join(sorted(host for host in lost if not is_local(host))):
                 lessons.notes.append(f"Its pages lacked scripts from {hosts}; see [hosts].")
-            return Drafted(plain or draft, None, lessons.notes, lessons.output)
+            output = lessons.output if _TROUBLE.search(lessons.output) else ""
+            return Drafted(plain or draft, None, lessons.notes, output)
         # Only a new run shows a value that the requests took for fixed and that is not.
         tried = plain and self._try_a_plain_purchase(plain)
         if not (tried and tried.purchase and tried.purchase.verdict is Verdict.PASS):

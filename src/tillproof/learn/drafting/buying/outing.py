@@ -1,6 +1,5 @@
 """The worker's errand: finds products, buys them, and reads what that leaves in the database."""
 
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,21 +8,19 @@ from playwright.sync_api import BrowserContext, Error, Request, Response
 
 from tillproof.browser.chromium import Chromium
 from tillproof.core.errors import ReaderError
-from tillproof.engine.events import Emit, Notice, Working
+from tillproof.engine.events import Emit, Working
 from tillproof.engine.stage import Stage
-from tillproof.learn.discovery import NotReached, discover
+from tillproof.learn.discovery import NotReached
 from tillproof.learn.drafting.buying.counter import Counter
 from tillproof.learn.drafting.buying.customer import Stuck
+from tillproof.learn.drafting.buying.finding import find_paths
 from tillproof.learn.drafting.buying.lessons import Lessons, RelayedAdviser
 from tillproof.learn.drafting.buying.original import Original
 from tillproof.learn.drafting.buying.purchases import Purchases
 from tillproof.learn.drafting.buying.record import Record
 from tillproof.learn.drafting.buying.webhook import answering_path
 from tillproof.learn.drafting.plain.trial import plain_form
-from tillproof.learn.path import Access, Buyer, CheckoutPath
-
-_PRODUCTS = 3
-_MOST_PRODUCTS = 5
+from tillproof.learn.path import CheckoutPath
 
 
 @dataclass(frozen=True)
@@ -60,44 +57,19 @@ class Outing:
         self.original.check_untouched(stage)
         record = Record(stage)
         lessons.shelves = record.fill_the_shelves()
-        paths = self._discover(stage, lessons, emit, RelayedAdviser(ask))
-        self.original.check_untouched(stage)
-        if paths:
-            self._buy(stage, record, lessons, paths, emit)
+        try:
+            found = find_paths(
+                stage, self.page, RelayedAdviser(ask) if self.has_a_model else None, emit
+            )
+        except NotReached as error:
+            hint = "Give the steps here, or run init again with --page or --model."
+            lessons.gaps["actions", "add"] = f"{error.message} {hint}"
+        else:
+            self.original.check_untouched(stage)
+            lessons.signs_up = found.signs_up
+            self._buy(stage, record, lessons, found.paths, emit)
         lessons.output = stage.shop.output()
         ask(lessons)
-
-    def _discover(
-        self, stage: Stage, lessons: Lessons, emit: Emit, adviser: RelayedAdviser
-    ) -> list[CheckoutPath]:
-        paths: list[CheckoutPath] = []
-        # Many scenarios need a cheap product and a dear one.
-        while len(paths) < (
-            _PRODUCTS if len({p.product.price for p in paths}) > 1 else _MOST_PRODUCTS
-        ):
-            emit(Working(f"Finding {'another' if paths else 'a'} product, and the way to pay"))
-            try:
-                found = discover(
-                    stage.shop.site.resolve(self.page) or stage.shop.site.url,
-                    buyer=Buyer(email=f"buyer{secrets.token_hex(6)}@example.com"),
-                    access=Access(timeout_s=stage.shop.site.timeout_s),
-                    adviser=adviser if self.has_a_model else None,
-                    avoid=[path.product.name for path in paths],
-                    chromium=stage.chromium,
-                )
-            except NotReached as error:
-                if not paths:
-                    hint = "Give the steps here, or run init again with --page or --model."
-                    lessons.gaps["actions", "add"] = f"{error.message} {hint}"
-                break
-            if any(path.product.name == found.path.product.name for path in paths):
-                break
-            # Every buyer of a proof is new, and so must sign up where the shop demands it.
-            steps = found.with_sign_up or found.path.steps
-            lessons.signs_up |= found.with_sign_up is not None
-            paths.append(found.path.model_copy(update={"steps": steps}))
-            emit(Notice(f"Found {found.path.product.name[:60]}, and the way to its payment step."))
-        return [*paths[:-1][: _PRODUCTS - 1], *paths[-1:]]
 
     def _buy(
         self, stage: Stage, record: Record, lessons: Lessons, paths: list[CheckoutPath], emit: Emit

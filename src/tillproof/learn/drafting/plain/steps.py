@@ -16,11 +16,13 @@ from tillproof.shop.templates import as_text
 _OWN_HEADER = re.compile(r"x-.*|authorization|.*csrf.*|hx-request|idempotency-key")
 _PART = re.compile(r'name="([^"]*)"\r\n\r\n(.*?)\r\n--', re.S)
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.:+/=~-]{16,}")
+# These are the same on every tape, and not in every run.
+_NEVER_FIXED = ("buyer.", "payment.", "paypal.")
 # The placeholders that each action may use.
 _KNOWN = {
     "add": ("buyer.", "quantity", "product."),
     "remove": ("buyer.", "product."),
-    **dict.fromkeys(("checkout", "finish", "cancel"), ("buyer.", "payment.")),
+    **dict.fromkeys(("checkout", "finish", "cancel"), _NEVER_FIXED),
 }
 _FOLLOWS = {"remove": "add", "finish": "checkout", "cancel": "checkout"}
 _RESERVED = ("quantity", "amount", "message", "port", "url", "data", "cache", "folder", "python")
@@ -135,11 +137,11 @@ class Transcript:
         is_fixed = len(set(values)) == 1
         for key in self._tapes[0].values:
             held = [as_text(tape.values.get(key)) for tape in self._tapes]
-            may_be = not is_fixed or key.startswith("buyer.") or len(values) == 1
+            may_be = not is_fixed or key.startswith(_NEVER_FIXED) or len(values) == 1
             if key.startswith(_KNOWN[self._action]) and held == values and may_be and values[0]:
                 return f"{{{key}}}"
         if is_fixed and (len(values) > 1 or not values[0]):
-            return literal(values[0])
+            return literal(values[0]).replace(str(self._tapes[0].values["url"]), "{url}")
         is_an_id = _TOKEN.fullmatch(values[0]) or re.search(r"(?i)id$|key|token|line", name)
         # What a page says holds also after the shop's data has been made anew.
         if is_an_id and (saved := self._saved(name, values)):

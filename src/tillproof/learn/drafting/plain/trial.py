@@ -1,5 +1,6 @@
 """Buys with the plain steps, and compares what is charged with what the browser was."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -17,6 +18,7 @@ from tillproof.shop.session import Outgoing
 from tillproof.shop.templates import Values
 
 _CHARGING_S = 3
+_A_QUANTITY = re.compile(r'(?i)("[^"]*(?:qty|quantity)[^"]*":\[?)(?:"[01]"|[01]\b)')
 
 
 def plain_form(stage: Stage, evidence: Evidence, lessons: Lessons) -> Plain | None:
@@ -37,7 +39,7 @@ def plain_form(stage: Stage, evidence: Evidence, lessons: Lessons) -> Plain | No
             name: steps for name, steps in {**silent, **more}.items() if name not in actions
         }
         _compare(stage, Plain(products, actions), evidence, lessons.person)
-        return Plain(products, actions)
+        return _with_change(stage, Plain(products, actions), evidence, lessons.person)
 
     with suppress(NotPlain):
         for action in ("add", "checkout", "finish", "cancel"):
@@ -56,6 +58,23 @@ def _with_keys(tape: Tape, products: Sequence[Product]) -> Tape:
     product = next((p for p in products if p["sku"] == tape.values.get("product.sku")), {})
     keys = {f"product.{key}": value for key, value in product.items()}
     return Tape({**tape.values, **keys}, tape.sent, tape.before)
+
+
+def _with_change(stage: Stage, plain: Plain, evidence: Evidence, person: Values) -> Plain:
+    """A request that sets a quantity on the way to removing a product can also change it."""
+    product, steps = plain.products[0], plain.actions.get("remove", [])
+    for count, each in enumerate(steps, 1):
+        written = each.model_dump_json(by_alias=True, exclude_defaults=True)
+        changed, places = _A_QUANTITY.subn(r'\1"{quantity}"', written)
+        if places == 1 and (cost := evidence.costs.get((product["sku"], 2))):
+            change = [*steps[: count - 1], Step.model_validate_json(changed)]
+            with suppress(NotPlain):
+                caller = _Caller(stage, {**plain.actions, "change": change}, person)
+                caller.do("add", product)
+                caller.do("change", product, 2)
+                if caller.check_out().amount == cost:
+                    return Plain(plain.products, {**plain.actions, "change": change})
+    return plain
 
 
 def _compare(stage: Stage, plain: Plain, evidence: Evidence, person: Values) -> None:
@@ -112,7 +131,7 @@ class _Caller:
         if done.setback:
             raise NotPlain
         self._values |= done.saved
-        if product:
+        if product and action == "add":
             self._saved_by_sku[product["sku"]] = done.saved
 
     def check_out(self) -> Payment:
