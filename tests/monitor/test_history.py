@@ -54,6 +54,18 @@ def test_old_checks_go_but_not_what_an_open_incident_shows(either_database):
     assert count(either_database, Evidence) == 1
 
 
+def test_each_monitor_has_its_own_limit_and_keeps_its_last_ten_versions(watch):
+    watch.play(UP)
+    for number in range(12):
+        watch.change(path=HEALED_PATH.replace("Buy", f"Buy {number}"))
+    watch.add("brief", keep_s=86_400)
+    retention.prune(watch.database, START + timedelta(days=29))
+    assert (len(watch.shown().checks), len(watch.shown(most=99).versions)) == (1, 13)
+    retention.prune(watch.database, START + timedelta(days=31))
+    assert (len(watch.shown().checks), len(watch.shown(most=99).versions)) == (0, 10)
+    assert len(watch.shown("brief").versions) == 1
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -10,9 +10,9 @@ from store.databases import administer, fresh
 
 from tillproof.core.clock import Clock
 from tillproof.jobs.identity import runner_name
-from tillproof.jobs.queues import APP_VERSION
+from tillproof.jobs.queues import APP_VERSION, Queues
 from tillproof.jobs.runner import Runner
-from tillproof.monitor import managing
+from tillproof.monitor import managing, schedule
 from tillproof.shop.processes import wait_until
 from tillproof.store.database import Database
 
@@ -59,16 +59,24 @@ def test_a_long_heal_delays_no_other_check_and_a_pause_ends_it(either_database, 
     assert watch.titles() == []
 
 
-def test_a_lost_job_is_found_and_our_own_bug_is_no_outage(database, tmp_path):
-    watch = Watch(database, Clock()).add()
-    watch.next_job()  # Its runner died before it reached a queue.
+def test_lost_jobs_are_found_and_our_own_bug_is_no_outage(database, tmp_path):
+    watch = Watch(database, Clock()).add("begun").add("never queued")
+    job = schedule.claim_due(database, watch.now)[0]
+    begun, over = threading.Event(), threading.Event()
+    with Queues(database.location, "gone", 1, lambda *_: (begun.set(), over.wait(120))) as queues:
+        queues.enqueue(job)
+        assert begun.wait(60)
 
     def run(errand, cancelled):
         raise ZeroDivisionError(URL)
 
-    with running(watch, tmp_path, run) as said:
-        soon(lambda: said)
-    assert (watch.shown().status, watch.shown().state, watch.titles()) == ("error", None, [])
+    try:
+        with running(watch, tmp_path, run) as said:
+            soon(lambda: len(said) == 2)
+    finally:
+        over.set()
+    assert [watch.shown(name).status for name in ("begun", "never queued")] == ["error"] * 2
+    assert watch.titles() == []
 
 
 def test_a_runner_outlasts_its_database(tmp_path, hook):

@@ -16,7 +16,7 @@ CHECKS, DISCOVERY = "checks", "discovery"
 # By default DBOS hashes the source, and an upgrade would strand every unfinished job.
 # Change this only when the steps of a workflow change.
 APP_VERSION = "1"
-_POLL_S = 0.5
+_POLL_S = 1.0
 _MOST_RECOVERIES = 3
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _DELETED_AT_ONCE = 1000

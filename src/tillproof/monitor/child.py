@@ -26,9 +26,14 @@ ERRAND, OUTCOME = "errand.json", "outcome.json"
 
 def main() -> None:
     folder = Path(sys.argv[1])
-    threading.Thread(target=_end_with_the_runner, args=(folder,), daemon=True).start()
+    ending = threading.Lock()
+    threading.Thread(target=_end_with_the_runner, args=(folder, ending), daemon=True).start()
     errand = Errand.model_validate_json((folder / ERRAND).read_bytes())
-    outcome = carry_out(errand)
+    (folder / ERRAND).unlink()  # It may hold a password.
+    try:
+        outcome = carry_out(errand)
+    finally:
+        ending.acquire()  # Losing its browser must not end this process before the sweep is done.
     # A page can put half a surrogate pair in a message, which pydantic would refuse to write.
     fields = outcome.model_dump(exclude={"screenshot"})
     fields |= outcome.model_dump(include={"screenshot"}, mode="json")
@@ -36,9 +41,10 @@ def main() -> None:
     (folder / OUTCOME).write_bytes(document.encode(errors="replace"))
 
 
-def _end_with_the_runner(folder: Path) -> None:
+def _end_with_the_runner(folder: Path, ending: threading.Lock) -> None:
     while os.read(sys.stdin.fileno(), 1):
         pass  # The runner writes nothing. The pipe closes when it dies, however it dies.
+    ending.acquire(blocking=False)
     own = psutil.Process()
     others = {*own.children(recursive=True), *marked_processes(os.environ[MARK])} - {own}
     stop_all(list(others), grace_s=0)

@@ -69,7 +69,7 @@ def send(written: str, message: Message, screenshot: bytes | None = None) -> str
     if result:
         return ""
     reasons = [
-        entry.message.removeprefix(_REASON).rstrip(".") + "."
+        _brief(entry.message)
         for entry in result.logs()
         if entry.level in ("WARNING", "ERROR") or entry.message.startswith(_REASON)
     ]
@@ -91,6 +91,12 @@ def _service(url: str, what: str) -> apprise.NotifyBase:
     scheme = re.match(r"[a-z0-9]{2,12}://", url, re.I)
     shown = f" ({scheme[0]}...)" if scheme else ""
     raise InputError(f"{what}{shown} is not an address that apprise can use.", _EXAMPLES)
+
+
+def _brief(message: str) -> str:
+    """The HTTP library wraps what the system said in three errors of its own."""
+    inner = re.search(r"\[Errno -?\d+\] ([\w ]+)", message)
+    return (inner[1] if inner else message.removeprefix(_REASON).rstrip(".")) + "."
 
 
 def _without_secrets(text: str, url: str, service: apprise.NotifyBase) -> str:

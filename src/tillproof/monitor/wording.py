@@ -54,7 +54,8 @@ def opening(
     lines = [summary.format(one_line(monitor.url)), ""]
     for problem in report.problems[:1]:
         lines += [f"Step: {one_line(problem.step)}", f"Cause: {one_line(problem.message)}"]
-    lines += [f"Also: {one_line(other.message)}" for other in report.problems[1:_MOST_PROBLEMS]]
+    messages = list(dict.fromkeys(one_line(problem.message) for problem in report.problems))
+    lines += [f"Also: {other}" for other in messages[1:_MOST_PROBLEMS] if other not in messages[0]]
     lines += [f"Confirmed by a second check: {moment(now)}"]
     if report.healable and monitor.learning_failures:
         lines += ["A heal was tried, and found no other way."]
