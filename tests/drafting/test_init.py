@@ -168,3 +168,20 @@ def test_a_models_proposal_is_run_and_not_believed(tmp_path):
     assert done.code == 3
     assert "shop.start" in json.dumps(done.report["gaps"])
     assert "no shop here" in server.requests[-1].text
+
+
+def test_finishing_a_file_whose_actions_a_person_wrote(tmp_path):
+    need("php")
+    shutil.copytree(ROOT / "examples/php-shop", shop := tmp_path / "shop")
+    start = (shop / "tillproof.toml").read_text().partition("[orders]")[0]
+    start = start.replace('currency = "EUR"', '# FILL IN: Give it.\ncurrency = "USD"')
+    gaps = """[orders]\ncommand = "echo []"\n# FILL IN: List them.\npaid = ["FILL IN"]\n"""
+    (shop / "tillproof.toml").write_text(f"{start}{gaps}\n[support]  # mine\nbuyer_cap = 1\n")
+    done = tillproof(tmp_path, "init", shop, "--finish")
+
+    assert done.verdicts == {"plain-purchase": "pass"}, done.output
+    text = (shop / "tillproof.toml").read_text()
+    orders = tomllib.loads(text)["orders"]
+    assert "refunded_cents as refunded" in orders["sql"]
+    assert (orders["paid"], orders["pending"]) == (["paid"], ["pending"])
+    assert ("FILL IN" in text, "[support]  # mine" in text) == (False, True)

@@ -1,21 +1,14 @@
 """`tillproof init`."""
 
 import re
-import shlex
-import shutil
-import sys
-from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tillproof.cli.common import Isolate, JsonFile, clear_errors
-from tillproof.core.errors import ExitCode, InputError
-
-if TYPE_CHECKING:
-    from tillproof.learn.drafting.wishes import Wishes
+from tillproof.core.errors import InputError
 
 _FILE_NAME = "tillproof.toml"
 
@@ -39,6 +32,9 @@ def init(
         Path | None, typer.Option(metavar="F", help=f"Default: {_FILE_NAME} in the folder.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace it, keeping a backup.")] = False,
+    finish: Annotated[
+        bool, typer.Option("--finish", help="Infer the order reader with actions that you wrote.")
+    ] = False,
     anyway: Annotated[
         bool, typer.Option("--anyway", help="Go on though the scan finds nothing provable.")
     ] = False,
@@ -82,48 +78,10 @@ def init(
             anyway=anyway,
             browser_steps=browser_steps,
         )
-        raise typer.Exit(run_init(wishes, json_file, force=force))
+        from tillproof.cli.drafting import run_finish, run_init
 
-
-def run_init(wishes: "Wishes", json_file: Path | None, *, force: bool) -> int:
-    from tillproof.cli.output import check_writable, open_console, write_report
-    from tillproof.cli.progress import Progress
-    from tillproof.core.results import Verdict
-    from tillproof.report import drafting, json
-    from tillproof.report.lines import say, text
-
-    out = wishes.out
-    if out.exists() and not force and _ask(f"Replace {out} (y/N)").lower() not in ("y", "yes"):
-        raise InputError(f"{out} is there already.", "Pass --force to replace it, or --out F.")
-    check_writable(out, "--out")
-    check_writable(json_file, "--json", inputs=(out,))
-    import tillproof.browser.chromium  # noqa: F401  It names the extra, where that is missing.
-    from tillproof.learn.drafting.drafter import Drafter
-    from tillproof.learn.path_file import write
-
-    console = open_console()
-    say(console, text(f"Learning the shop in {wishes.folder.resolve()}", "bold"))
-    with Progress(console) as progress:
-        drafted = Drafter(wishes, progress, _pausing(progress.__exit__, progress.__enter__)).run()
-    if out.exists():
-        backups = (Path(f"{out}.bak{number or ''}") for number in range(sys.maxsize))
-        backup = shutil.copy2(out, next(path for path in backups if not path.exists()))
-        drafted.notes.append(f"The earlier file is kept as {backup}.")
-    write(out, drafted.draft.text())
-    gaps, purchase = drafted.draft.open_lines(), drafted.purchase
-    if json_file:
-        document = drafting.as_document(str(out), purchase, gaps, drafted.notes)
-        write_report(json_file, json.dumps(document))
-    drafting.print_notes(console, drafted.notes, drafted.usage)
-    if gaps or purchase is None:
-        drafting.print_gaps(console, str(out), gaps, drafted.output)
-    else:
-        drafting.print_success(console, str(out), purchase)
-    command = shlex.join(["tillproof", "prove", str(out)])
-    drafting.print_next(console, command, sorted(drafted.draft.borrowed))
-    if gaps or purchase is None:
-        return ExitCode.COULD_NOT_TELL
-    return ExitCode.OK if purchase.verdict is Verdict.PASS else ExitCode.SHOP_AT_FAULT
+        code = run_finish(wishes, json_file) if finish else run_init(wishes, json_file, force=force)
+        raise typer.Exit(code)
 
 
 def _variable(given: str) -> tuple[str, str]:
@@ -131,24 +89,3 @@ def _variable(given: str) -> tuple[str, str]:
     if not (equals and re.fullmatch(r"[A-Za-z_][\w.]*", name)):
         raise InputError("--env takes a name and a value.", "Write it as --env NAME=VALUE.")
     return name, value
-
-
-def _ask(question: str) -> str:
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        return ""
-    try:
-        return input(f"{question}? ").strip()
-    except EOFError:
-        return ""
-
-
-def _pausing(pause: Callable[[], object], resume: Callable[[], object]) -> Callable[[str], str]:
-    """The spinner would write over the question."""
-
-    def ask(question: str) -> str:
-        pause()
-        answer = _ask(question)
-        resume()
-        return answer
-
-    return ask

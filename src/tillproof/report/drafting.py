@@ -12,10 +12,10 @@ Gap = tuple[int, str, str]
 """A line, its key, and what is wanted there."""
 
 
-def print_notes(console: Console, notes: Sequence[str], usage: Usage) -> None:
+def print_notes(console: Console, notes: Sequence[str], usage: Usage | None = None) -> None:
     for note in notes:
         say(console, text(note, "yellow"))
-    if usage.tokens:
+    if usage and usage.tokens:
         cost = "" if usage.cost_usd is None else f" and ${usage.cost_usd:.2f}"
         say(console, text(f"The model used {usage.tokens:,} tokens{cost}.", "dim"))
 
