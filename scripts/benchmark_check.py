@@ -5,8 +5,6 @@ It exits 1 on a false alarm, or if a check takes over 1.3 times as long as the s
 """
 
 import json
-import os
-import shutil
 import statistics
 import subprocess
 import sys
@@ -17,6 +15,7 @@ from pathlib import Path
 
 import environment
 
+from tillproof.browser.chromium import find_chromium
 from tillproof.learn import path_file
 from tillproof.learn.path import CheckoutPath
 from tillproof.shop.file.schema import Step
@@ -55,7 +54,7 @@ def plain_script(path: CheckoutPath) -> str:
         written = "with page.expect_response(lambda r: r.request.method == 'POST'): "
         return [*map(line, steps[:-1]), written + line(steps[-1])]
 
-    chromium = os.environ.get("TILLPROOF_CHROMIUM") or shutil.which("chromium")
+    chromium = find_chromium()
     body = [
         *lines(path.steps.add),
         *map(line, path.steps.checkout),
@@ -94,7 +93,7 @@ def measure(folder: Path, url: str, replays: int) -> int:
         rounds.append((ours, plain, our_steps, float(plain_steps)))
     medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
     print(f"{replays} replays: {', '.join(f'{n} {status}' for status, n in statuses.items())}")
-    for name, ours, plain in (("Start to exit", *medians[:2]), ("Steps alone", *medians[2:])):
+    for name, (ours, plain) in {"Start to exit": medians[:2], "Steps alone": medians[2:]}.items():
         print(f"{name}: check {ours:.2f} s, plain script {plain:.2f} s, ratio {ours / plain:.2f}")
     return 0 if set(statuses) == {"up"} and medians[0] <= MOST_RATIO * medians[1] else 1
 

@@ -27,6 +27,7 @@ FROM_APT = {
     "/usr/bin/python3": ["python3"],
     "bwrap": ["bubblewrap"],
     "chromium": ["chromium"],
+    "chromium-headless-shell": ["chromium-headless-shell"],
     "git": ["git"],
     "ip": ["iproute2"],
     "php": ["php-cli", "php-curl", "php-sqlite3"],

@@ -17,13 +17,22 @@ except ImportError:
         'In the tillproof checkout, run: pip install ".[browser]"',
     ) from None
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+# The first is Chromium without its windows, which takes little more than half the work.
+_NAMES = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+)
 # Chromium asks its maker about every form, which would be reported as the shop's doing.
 _NO_AUTOFILL = "--autofill-server-url=https://localhost:1/"
 _UNWANTED_FEATURES = (
     # Each window would load the address bar's own pages, which cost more than most shops' do.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
     "InitialWebUI,WebUIReloadButton,"
+    # Nor is a new process or frame host wanted for every page.
+    "RenderDocument,SpareRendererForSitePerProcess,"
     # This list replaces Playwright's, so it repeats what keeps Chromium quiet and steerable.
     "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
     "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
@@ -69,6 +78,12 @@ def launch_for_the_web() -> Iterator[Browser]:
     _stop(playwright, browser)
 
 
+def find_chromium() -> str | None:
+    """None stands for Playwright's own."""
+    found = next(filter(None, map(shutil.which, _NAMES)), None)
+    return os.environ.get("TILLPROOF_CHROMIUM") or found
+
+
 def _stop(playwright: Playwright, browser: Browser) -> None:
     with suppress(Error):
         browser.close()
@@ -76,11 +91,10 @@ def _stop(playwright: Playwright, browser: Browser) -> None:
 
 
 def _start(*flags: str) -> tuple[Playwright, Browser]:
-    found = next(filter(None, map(shutil.which, _NAMES)), None)
     playwright = sync_playwright().start()
     try:
         return playwright, playwright.chromium.launch(
-            executable_path=os.environ.get("TILLPROOF_CHROMIUM") or found,
+            executable_path=find_chromium(),
             args=[
                 *flags,
                 "--disable-quic",

@@ -78,8 +78,14 @@ def objection(asked: Asked, leeway: Leeway, form_action: str = "") -> str | None
         return "it would confirm a payment"
     if provider_of(asked.url) or is_tracker(asked.url) or is_picture or sends_the_address:
         return None
-    written = writes and (
-        _PLACES_WHEN_WRITTEN.search(path) or _ORDERS_IN_ITS_BODY.search(unquote_plus(asked.body))
+    # WooCommerce works out its totals at the address that otherwise orders.
+    written = (
+        writes
+        and "calc_totals" not in parts.query
+        and (
+            _PLACES_WHEN_WRITTEN.search(path)
+            or _ORDERS_IN_ITS_BODY.search(unquote_plus(asked.body))
+        )
     )
     if written or _PLACES_AN_ORDER.search(address):
         return "it would place the order"

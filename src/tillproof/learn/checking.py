@@ -59,12 +59,15 @@ def check(
         problems=tuple(_masked(problem, visits) for problem in problems),
         notes=tuple(map(visits.redact, notes)),
         usage=adviser.usage if adviser else Usage(),
-        heal=healed
-        and Heal(version=healed.version, difference=visits.redact(difference(path, healed))),
+        heal=_heal_of(path, healed, visits) if healed else None,,
         healable=bool(not heal and done.setback and done.setback.healable),
         outgoing_address=address,
     )
     return Checked(report, healed, done.screenshot)
+
+
+def _heal_of(old: CheckoutPath, new: CheckoutPath, visits: Visits) -> Heal:
+    return Heal(version=new.version, difference=visits.redact(difference(old, new)))
 
 
 def _status(done: Replay, *, is_healed: bool) -> Status:

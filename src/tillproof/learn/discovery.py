@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from tillproof.browser.chromium import Chromium
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.spending import Usage
-from tillproof.learn.advancing import NeedsAnAccount
+from tillproof.learn.accounts import NeedsAnAccount
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.hosts import is_same_site, origin_of, without_session
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known, Steps, check_address
@@ -17,7 +17,7 @@ from tillproof.learn.setback import Setback
 from tillproof.learn.visiting import Visits
 from tillproof.learn.walking import Tell, Walk
 
-_MOST_PRODUCTS = 2
+_MOST_PRODUCTS = 3
 
 
 @dataclass(frozen=True)

@@ -56,21 +56,34 @@ _BY_WORDS = {
     "phone": Words(r"(?:tele)?phone|tel|telefon\w*|mobile?|handy\w*|portable|movil|cell"),
     "postcode": Words(r"zip\w*|post ?code|postal(?: ?code)?|plz|postleitzahl|cp|cap"),
     "country": Words("country|land|pays|pais|paese"),
-    "city": Words(r"city|town|suburb|locality|\w*stadt|(?:wohn)?ort|ville|commune|ciudad|localidad|poblacion|municipio|citta|plaats"),
-    "state": Words("state|province|county|region|zone|bundesland|kanton|departement|provincia|estado"),
-    "address2": Words(
-        r"(?:address|addr|line|street|adresse|direccion) ?[23]|(?:second|third) line|^(?:apartment|apt|suite|flat|unit)",
-        r"\w*zusatz|complement|^piso",
+    "city": Words(
+        r"city|town|suburb|locality|\w*stadt|(?:wohn)?ort|ville|commune",
+        "ciudad|localidad|poblacion|municipio|citta|plaats",
     ),
-    "address": Words(r"street(?! (?:number|no)$)|strasse|rue|calle|indirizzo|straat"),
-    "house_number": Words(r"(?:house|street|building) ?(?:number|no|nr)|hausn\w+|^(?:nr|numero|no)$|huisnummer"),
-    "address ": Words(r"address\w*|addr|line 1|\w*adresse|anschrift|direccion|domicilio|adres"),
-    "name ": Words("full ?name|first and last|vor und nachname|nombre (?:completo|y apellidos?)|nom complet|nom et prenom|prenom et nom"),
+    "state": Words("state|province|county|region|zone|bundesland|kanton|departement|provincia"),
+    "address2": Words(
+        r"(?:address|addr|line|street|adresse|direccion) ?[23]|(?:second|third) line",
+        r"^(?:apartment|apt|suite|flat|unit|piso)|\w*zusatz|complement",
+    ),
+    "street": Words(r"street(?! (?:number|no)$)|strasse|rue|calle|indirizzo|straat"),
+    "house_number": Words(
+        r"(?:house|street|building) ?(?:number|no|nr)|hausn\w+|^(?:nr|numero|no)$|huisnummer"
+    ),
+    "address": Words(r"address\w*|addr|line 1|\w*adresse|anschrift|direccion|domicilio|adres"),
+    "full_name": Words(
+        "full ?name|first and last|vor und nachname|nombre (?:completo|y apellidos?)",
+        "nom complet|nom et prenom|prenom et nom",
+    ),
     "first_name": Words("first ?name|given ?name|forename|fname|vorname|prenom|voornaam"),
-    "last_name": Words("last ?name|surname|family ?name|lname|nachname|familienname|nom de famille|apellidos?|cognome|achternaam"),
+    "last_name": Words(
+        "last ?name|surname|family ?name|lname|nachname|familienname|nom de famille",
+        "apellidos?|cognome|achternaam",
+    ),
     "salutation": Words("salutation|title|anrede|civilite|titre|tratamiento|gender"),
     "name": Words("name|nom|nombre|nome|naam|recipient"),
-}  # fmt: skip
+}
+# These differ from their namesakes only in how early they are tried.
+_SAME_AS = {"street": "address", "full_name": "name"}
 _HOUSE_NUMBER_AT_AN_END = re.compile(r"^(\d+\w?),? +(.+)$|^(.+?),? +(\d+\w?)$")
 
 
@@ -98,7 +111,8 @@ def kind_of(field: Control) -> str:
 
 @lru_cache(maxsize=2048)
 def kind_in(words: str) -> str:
-    return next((kind.strip() for kind, said in _BY_WORDS.items() if said(words)), "")
+    kind = next((kind for kind, said in _BY_WORDS.items() if said(words)), "")
+    return _SAME_AS.get(kind, kind)
 
 
 def street_and_number(address: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from tillproof.learn import payment, safety, words
+from tillproof.learn.accounts import is_for_guests
 from tillproof.learn.fields import POSTAL, kind_of, street_and_number
 from tillproof.learn.path import Buyer
 from tillproof.learn.places import COUNTRY_NAMES, PLACES, STATE_NAMES, home_of, living_in
@@ -16,7 +17,8 @@ _NEVER_FILLED = ("coupon", "card", "search", "newsletter", "quantity")
 _OWN = ("email", "first_name", "last_name", "address", "city", "state", "postcode", "phone")
 _REGION_NAMES = """([codes, language]) => Object.fromEntries(codes.map(code => [code,
   [language, "en", "de", "fr", "es"].flatMap(tongue => {
-    try { return [new Intl.DisplayNames([tongue], { type: "region" }).of(code)]; } catch { return []; }
+    try { return [new Intl.DisplayNames([tongue], { type: "region" }).of(code)]; }
+    catch { return []; }
   })]))"""
 Choose = Callable[[View], list[Control]]
 
@@ -43,11 +45,9 @@ class Forms:
             if not waiting:
                 break
             self._settle_on_a_country(fields, view)
-            used = self._trail.memory.used_on(
-                self._trail.tab.page, "fill", "select", "check", "click"
-            )
+            used = self._trail.used_before(view, "fill", "select", "check", "click")
             # These decide which other fields there are, so they come first.
-            waiting.sort(key=lambda f: not (_is_guest_choice(f) or kind_of(f) == "country"))
+            waiting.sort(key=lambda f: not (is_for_guests(f) or kind_of(f) == "country"))
             acted = False
             for field in waiting:
                 if acted and field.role != "textbox":
@@ -95,12 +95,12 @@ class Forms:
             return False
         if field.role == "checkbox":
             is_needed = field.required or safety.is_terms(field) or "*" in field.label
-            is_offer = kind_of_tick(field) == "newsletter"
-            wanted = was_used or _is_guest_choice(field) or (is_needed and not is_offer)
+            is_offer = words.NEWSLETTER(field.words, field.marked) and not field.required
+            wanted = was_used or is_for_guests(field) or (is_needed and not is_offer)
             wanted = wanted or (insist and field.invalid)
         else:
             choices = [f for f in fields if f.role == "radio" and f.key == field.key]
-            guest = next(filter(_is_guest_choice, choices), None)
+            guest = next(filter(is_for_guests, choices), None)
             is_open = guest is None and not any(choice.checked for choice in choices)
             wanted = was_used or field is guest or (is_open and field is choices[0])
         if wanted:
@@ -194,16 +194,6 @@ def is_real(option: Option) -> bool:
 def written(option: Option) -> str:
     """By its label, unless that holds a price or a count, which change."""
     return literal(option.value if re.search(r"\d[.,]\d|[$€£(]", option.label) else option.label)
-
-
-def kind_of_tick(field: Control) -> str:
-    is_offer = re.search(r"newsletter|subscribe|marketing|offers", f"{field.words} {field.marked}")
-    return "newsletter" if is_offer and not field.required else ""
-
-
-def _is_guest_choice(field: Control) -> bool:
-    is_tick = field.role in ("radio", "checkbox")
-    return is_tick and words.GUEST(field.words, spoken(field.value))
 
 
 def _identity(field: Control) -> object:

@@ -17,7 +17,7 @@ def try_again(visits: Visits, path: CheckoutPath, failed: Replay) -> Replay:
     """The same route, with the patience that a slow page needs, or with a product in stock."""
     if failed.may_be_sold_out and (restocked := _with_what_is_in_stock(visits, path)):
         return restocked
-    if failed.setback and failed.setback.cause == "unsafe-step":
+    if failed.setback and failed.setback.cause in ("unsafe-step", "error-page"):
         return failed
     return replay(visits, path, patient=True)
 

@@ -4,6 +4,7 @@ import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tillproof.learn.path import Means
+from tillproof.learn.words import spoken
 
 PROVIDERS: dict[Means, tuple[str, ...]] = {
     "stripe": ("stripe.com", "stripe.network"),
@@ -70,6 +71,11 @@ def without_session(url: str) -> str:
         query=parts.query if kept == pairs else urlencode(kept, safe="/"),
         fragment=parts.fragment if parts.fragment.startswith(("/", "!")) else "",
     ).geturl()
+
+
+def words_of(url: str) -> str:
+    """What its path and query say."""
+    return spoken(urlsplit(url)._replace(scheme="", netloc="").geturl(), is_code=True)
 
 
 def _is_under(url: str, domains: tuple[str, ...] | list[str]) -> bool:

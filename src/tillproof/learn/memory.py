@@ -1,13 +1,14 @@
 """What a heal keeps of the path that it replaces: the data typed, and what its owner waits for."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from playwright.sync_api import Page
+from playwright.sync_api import Error, Page
 
 from tillproof.browser.locating import find
 from tillproof.learn.fields import kind_in, kind_of
-from tillproof.learn.naming import numbers_of
-from tillproof.learn.view import Control
+from tillproof.learn.naming import FIT_IN_PART
+from tillproof.learn.view import READER, Control, View
 from tillproof.learn.words import spoken
 from tillproof.shop.file.schema import Step
 
@@ -29,15 +30,24 @@ class Memory:
             seen.append(self.unseen.pop(0))
         return seen
 
-    def used_on(self, page: Page, *verbs: str) -> dict[int, Step]:
+    def used_on(self, page: Page, view: View, *verbs: str) -> dict[int, Step]:
         """The old steps that still find a control here, by its handle."""
+        steps = [step for step in self._steps if step.verb in verbs]
+        # A place in the page says nothing once the page has changed.
+        pairs = [
+            (s, each) for s in steps for each in getattr(s, s.verb or "") if "body >" not in each
+        ]
+        selectors = [
+            each.removeprefix("css:") if each.startswith("css:") else "" for _, each in pairs
+        ]
         used: dict[int, Step] = {}
-        for step in self._steps:
-            for locator in getattr(step, step.verb or "") if step.verb in verbs else ():
-                # A place in the page says nothing once the page has changed.
-                if "body >" not in locator and len(numbers := numbers_of(page, locator)) == 1:
-                    used.setdefault(numbers[0], step)
-                    break
+        with suppress(Error):
+            # Asking Playwright about each locator would take longer than the rest of a heal.
+            by_css = page.evaluate(f"{READER}.matching", selectors) if pairs else []
+            for (step, locator), found in zip(pairs, by_css, strict=True):
+                found = found or _named_by(locator, view)
+                if len(found) == 1 and step not in used.values():
+                    used.setdefault(found[0], step)
         return used
 
     def value_for(self, field: Control, used: dict[int, Step]) -> str | None:
@@ -58,3 +68,14 @@ class Memory:
 def _kind_of_step(step: Step) -> str:
     names = (locator.rpartition(":")[2] for locator in getattr(step, step.verb or ""))
     return next(filter(None, (kind_in(spoken(name, is_code=True)) for name in names)), "")
+
+
+def _named_by(locator: str, view: View) -> list[int]:
+    kind, _, name = locator.partition(":")
+    name = name.partition(":")[2] if kind == "role" else name
+
+    def fits(control: Control) -> bool:
+        label = control.placeholder if kind == "placeholder" else control.name
+        return label == name or (locator.startswith(FIT_IN_PART) and label.startswith(name))
+
+    return [c.handle for c in view.controls if c.shown and name and kind != "css" and fits(c)]

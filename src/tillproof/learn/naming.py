@@ -29,7 +29,7 @@ def locators_for(page: Page, control: Control, product: str = "") -> list[str]:
     tiled = [f"css:{selector}" for selector in css["in_tile"]]
     named = [*([f"testid:{css['testid']}"] if css["testid"] else []), *_by_words(control)]
     own, placed = ([f"css:{selector}" for selector in css[kind]] for kind in ("own", "placed"))
-    numbers = cache(partial(numbers_of, page))
+    numbers = cache(partial(_numbers, page))
     kept: list[str] = []
 
     def keep(candidates: list[str], most: int, until: int, *, alone: bool = True) -> None:
@@ -71,7 +71,7 @@ def _by_words(control: Control) -> list[str]:
     return [*by_name[:1], *([f"label:{name}"] if name else []), *by_placeholder]
 
 
-def numbers_of(page: Page, locator: str) -> list[int]:
+def _numbers(page: Page, locator: str) -> list[int]:
     script = f"found => found.slice(0, 2).map(e => {READER}.numberOf(e))"
     for exact in (True, False) if locator.startswith(FIT_IN_PART) else (True,):
         with suppress(Error):

@@ -36,6 +36,10 @@ def means_on(view: View) -> dict[Means, list[Control]]:
     return found
 
 
+def shows_how_to_pay(view: View) -> bool:
+    return any(not is_express(c, view) for found in means_on(view).values() for c in found)
+
+
 def is_express(control: Control, view: View) -> bool:
     """A wallet's button may stand on any page, and says nothing about the page's own buttons."""
     means = means_of(control, view)
@@ -76,7 +80,8 @@ def is_provider_button(control: Control) -> bool:
 def says_order(control: Control) -> bool:
     """Whether its words can mean that the order is placed."""
     said = control.words
-    return words.ORDER(said) or words.ORDER_OR_CHECKOUT(said) or words.BUY(said)
+    may_mean_it = words.ORDER_OR_CHECKOUT(said) or words.BUY(said)
+    return words.ORDER(said) or (may_mean_it and not words.GUEST(said))
 
 
 def order_buttons(view: View) -> list[Control]:

@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from urllib.parse import urlsplit
 
-from tillproof.core.checking import CheckProblem, TimedStep
+from tillproof.core.checking import Cause, CheckProblem, TimedStep
 from tillproof.learn import expecting, words
 from tillproof.learn.path import CheckoutPath, Known
 from tillproof.learn.setback import Setback
 from tillproof.learn.stepping import Stepper, describe
+from tillproof.learn.traffic import Trouble
 from tillproof.learn.visiting import Visits
 from tillproof.learn.words import spoken
 from tillproof.shop.file.schema import Step
@@ -72,6 +74,10 @@ def replay(
         if not (done.setback and done.setback.is_final):
             _empty_the_basket(done, stepper, steps.remove)
         done.notes += stepper.notes
+        for asked, reason in tab.barrier.stopped:
+            done.notes.append(
+                f"{asked.method} {urlsplit(asked.url).path} was stopped, since {reason}."
+            )
     return done
 
 
@@ -105,19 +111,16 @@ def _speaks_of_stock(stepper: Stepper) -> bool:
 
 def _note_troubles(done: Replay, stepper: Stepper, known: Known) -> None:
     traffic = stepper.tab.traffic
-    done.noise = Known(requests=list(traffic.failed), errors=list(traffic.errors))  # type: ignore[arg-type]
-    hint = "If that is as it should be, add {!r} to known.{} in the path."
-    for cause, found, old, key in (
-        ("request", traffic.failed, known.requests, "requests"),
-        ("console", traffic.errors, known.errors, "errors"),
-    ):
-        done.troubles += [
-            CheckProblem(
-                cause=cause, step=t.step, message=t.message, hint=hint.format(t.signature, key)
-            )  # type: ignore[arg-type]
-            for t in found.values()
-            if t.signature not in old
-        ]
+    done.noise = traffic.noise
+    kinds: tuple[tuple[Cause, str, dict[str, Trouble]], ...] = (
+        ("request", "requests", traffic.failed),
+        ("console", "errors", traffic.errors),
+    )
+    for cause, key, found in kinds:
+        for signature in (each for each in found if each not in getattr(known, key)):
+            hint = f"If that is as it should be, add {signature!r} to known.{key} in the path."
+            step, message = found[signature].step, found[signature].message
+            done.troubles.append(CheckProblem(cause=cause, step=step, message=message, hint=hint))
     # A wall before a script's request may leave a page that only looks whole.
     if done.setback is None and done.troubles and (wall := traffic.wall()):
         done.setback = Setback("bot-wall", wall.message, wall.hint)

@@ -136,9 +136,10 @@ def _judge_for_a_stranger(control: Control, view: View) -> Leeway | Refusal:
 def _leads_to_another_step(control: Control, view: View, fields: list[Control]) -> bool:
     """Whether there is good reason to think that the order is placed only later."""
     said, kinds = control.words, {kind_of(field) for field in fields}
-    is_gate = "password" in kinds or words.GUEST(said, *(field.words for field in fields))
+    is_login = "password" in kinds and bool(kinds & {"email", "username"})
+    is_gate = is_login or words.GUEST(said, *(field.words for field in fields))
     if is_gate or (control.role == "link" and (words.LOG_IN(said) or words.SIGN_UP(said))):
-        return True
+        return not _is_review(view, control, by_terms=False)
     if _is_review(view, control) or _has_order_button(view, before=control):
         return False
     names_a_step = words.NEXT_STEP(said) or words.THIS_ADDRESS(said) or words.SKIP(said)
@@ -148,10 +149,12 @@ def _leads_to_another_step(control: Control, view: View, fields: list[Control]) 
         return True
     if control.role == "link":
         return names_a_step or (words.CHECKOUT(said) and not words.ONWARD(said)) or _is_basket(view)
-    if any(_is_delivery_choice(field) for field in fields):
+    if any(map(_is_delivery_choice, fields)) or words.DELIVERY(spoken(view.main_heading)):
         return True
     if kinds & PERSONAL:
-        return names_a_step or _lists_a_payment_step(view)
+        # A name with a way to reach its bearer is an address form's first half.
+        is_half_an_address = len(kinds & PERSONAL) > 1 and bool(kinds & {"name", "last_name"})
+        return is_half_an_address or names_a_step or _lists_a_payment_step(view)
     return words.THIS_ADDRESS(said) or words.SKIP(said)
 
 

@@ -25,7 +25,7 @@ class OrderPlaced(Setback):
         super().__init__(
             "unsafe-step",
             "The shop says that an order has been placed, by a step that showed no sign of that.",
-            "Cancel that order, and stop checking this shop until its order button says what it does.",
+            "Cancel that order. Do not check this shop until its order button says what it does.",
         )
 
 

@@ -82,7 +82,7 @@ class Tab:
         self.check_the_page(stopped, is_opened=True)
 
     def go_back(self, url: str) -> None:
-        """To a page that this tab has been on. Its address alone is asked for, so no form is sent."""
+        """To a page that this tab has been on. Only its address is asked for, with no form."""
         self._seen_as_a_stranger.add(without_session(url))
         self.open(url)
 
@@ -100,7 +100,7 @@ class Tab:
         self.knows_the_buyer |= verb == "fill" and safety.tells_who_buys(control)
         with self._allowing(ruling, control) as stopped:
             self._gesture(verb, value, element)
-            if verb == "fill" and not self.patient:
+            if verb == "fill":  # What typing sets off is waited for when the field is left.
                 return
             self.settle()
             self.check_the_page(stopped if control.is_pressable else None)

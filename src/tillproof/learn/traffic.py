@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import BrowserContext, ConsoleMessage, Error, Request, Response, WebError
 
 from tillproof.learn.hosts import is_same_site, is_tracker
+from tillproof.learn.path import Known
 from tillproof.learn.walls import Wall, wall_in_answer
 
 _WAITED_FOR = ("document", "xhr", "fetch", "script")
@@ -25,8 +26,6 @@ _MOST_KEPT = 200
 
 @dataclass(frozen=True)
 class Trouble:
-    signature: str
-    """The same from one run to the next."""
     message: str
     step: str
 
@@ -45,6 +44,7 @@ class Traffic:
         self.step = ""
         self.page = PageAnswer()
         self.failed: dict[str, Trouble] = {}
+        """By a signature that is the same from one run to the next, as are the errors."""
         self.failed_frames: dict[str, str] = {}
         """By address, with the failure's signature."""
         self.errors: dict[str, Trouble] = {}
@@ -60,6 +60,10 @@ class Traffic:
         context.on("requestfailed", self._failed)
         context.on("console", self._logged)
         context.on("weberror", self._thrown)
+
+    @property
+    def noise(self) -> Known:
+        return Known.model_validate({"requests": list(self.failed), "errors": list(self.errors)})
 
     @property
     def is_idle(self) -> bool:
@@ -149,7 +153,7 @@ class Traffic:
         signature = f"{host}{slash}{_ID_OR_HASH.sub('*', rest)}"
         if request.resource_type == "document":
             self.failed_frames[request.url.partition("#")[0]] = signature
-        self.failed.setdefault(signature, Trouble(signature, f"{described} {how}.", self.step))
+        self.failed.setdefault(signature, Trouble(f"{described} {how}.", self.step))
 
     def _logged(self, message: ConsoleMessage) -> None:
         if message.type == "error" and not is_tracker(message.location.get("url", "")):
@@ -169,7 +173,7 @@ class Traffic:
         # A request that is cut short by the next page, or by us, makes scripts complain. One that
         # really failed is reported as a request.
         if not _CUT_SHORT.search(line):
-            self.errors.setdefault(signature, Trouble(signature, line[:300], self.step))
+            self.errors.setdefault(signature, Trouble(line[:300], self.step))
 
 
 def _moves_the_page(request: Request) -> bool:

@@ -1,4 +1,4 @@
-"""The steps that a walk has taken. Each is written first and then taken as a replay would take it."""
+"""The steps that a walk has taken. Each is written first, and then taken as in a replay."""
 
 import re
 from collections.abc import Callable
@@ -54,7 +54,7 @@ class Trail:
         product: str = "",
         optional: bool = False,
     ) -> None:
-        """`value` may hold placeholders. `product` is the one of several that the control is for."""
+        """`value` may hold placeholders. `product` says which of several the control is for."""
         verb = {"textbox": "fill", "select": "select"}.get(control.role, "click")
         if control.role in ("radio", "checkbox") and control.handle == control.number:
             verb = "check" if control.tag == "input" else "click"
@@ -74,6 +74,9 @@ class Trail:
             self.tab.settle()
             control = self.tab.look().twin_of(control) or control
         raise stuck(f"“{control.label}” went away before it could be used.")
+
+    def used_before(self, view: View, *verbs: str) -> dict[int, Step]:
+        return self.memory.used_on(self.tab.page, view, *verbs)
 
     def accept_cookies(self, view: View) -> View:
         closer = best_closer(view, known=self.tab.knows_the_buyer)

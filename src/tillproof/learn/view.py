@@ -20,8 +20,8 @@ const aimAt = (found, whole) =>
 const positionOf = (number) => byPosition(numbered(number));
 const selectors = (number, product) =>
   numbered(number)?.isConnected && selectorsFor(numbered(number), product);
-const value = Object.freeze({ look, aimAt, numberOf, positionOf, selectors, pulse });
-Object.defineProperty(window, "__tillproof", { value });
+const value = { look, aimAt, numberOf, positionOf, selectors, matching, sitemap, pulse };
+Object.defineProperty(window, "__tillproof", { value: Object.freeze(value) });
 """
 _FIELDS = ("textbox", "select", "combobox", "radio", "checkbox")
 
@@ -119,6 +119,8 @@ class View:
     text: str = ""
     """Without the header, footer and navigation."""
     complaints: list[str] = field(default_factory=list)
+    folded_links: list[tuple[str, str]] = field(default_factory=list)
+    """The names and addresses in menus that are closed."""
     steps: list[str] = field(default_factory=list)
     """What a checkout's progress bar lists after the step at hand."""
     controls: list[Control] = field(default_factory=list)

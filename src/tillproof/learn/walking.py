@@ -1,4 +1,4 @@
-"""One walk from a shop's first page to its payment step, by the rules, with the steps written down."""
+"""One walk by the rules from a shop's first page to its payment step, written down as a path."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
@@ -59,13 +59,10 @@ class Walk:
             trail, forms, self.adviser, strict=bool(self.old), signs_up=self.signs_up
         )
         expect = expecting.learn(trail, advancing.to_the_end(basket.view))
-        checkout, traffic = trail.cut(), trail.tab.traffic
+        checkout, noise = trail.cut(), trail.tab.traffic.noise
         if trail.memory.unseen:
             waited_for = (trail.memory.unseen[0].wait_for or ("",))[0]
             raise Setback("missing-control", f"{waited_for} is shown nowhere on the way.")
-        noise = Known.model_validate(
-            {"requests": list(traffic.failed), "errors": list(traffic.errors)}
-        )
         steps = {"add": basket.add, "checkout": checkout, "remove": learn_to_remove(trail, basket)}
         return CheckoutPath(
             url=self.visits.url,

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tillproof.learn.view import View
+from tillproof.learn.words import Words, spoken
 
 HOW_TO_ALLOW = (
     "Ask the shop's owner to let these checks through: by a secret header (access.secret), or by "
     "the fixed address of a proxy (access.proxy)."
 )
 _ADVICE = {
-    "Cloudflare": "On Cloudflare an IP Allow rule is not enough: add a WAF custom rule that matches "
-    "the header or the address, with the action Skip for the bot products.",
+    "Cloudflare": "On Cloudflare an IP Allow rule is not enough: add a WAF custom rule that "
+    "matches the header or the address, with the action Skip for the bot products.",
     "Wordfence": "Wordfence needs an entry of its own, whatever a CDN before it allows: add the "
     "address to its firewall's allowlisted IP addresses.",
 }
@@ -32,13 +33,13 @@ _VENDORS = {
     "Sucuri": r"sucuri",
     "Akamai": r"edgesuite|akamai|reference #\d+\.\w+\.",
 }
-_CHALLENGE = re.compile(
-    r"(?i)(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?: are|['\u2019]re) (?:a |not a )?"
-    r"(?:human|robot|bot)|are you (?:a )?(?:human|robot)|not a robot|checking (?:your browser|if the"
-    r" site connection)|unusual traffic|automated (?:access|traffic|requests|browser)|security check"
-    r"|you have been blocked|access to this site has been limited|press (?:&|and) hold|bot detect"
-    r"|enable javascript and cookies to continue|pardon our interruption|incapsula incident"
-    r"|kein roboter|ein mensch sind|pas un robot|êtes (?:un )?humain|no (?:eres|soy) un robot"
+_CHALLENGE = Words(
+    r"(?:verify\w*|confirm|prove|sure)(?: that)? you a?re (?:not )?(?:a )?(?:human|robot|bot)",
+    "are you (?:a )?(?:human|robot)|not a robot|unusual traffic|security check|bot detect\\w+",
+    "checking (?:your browser|if the site connection)|enable javascript and cookies to continue",
+    "automated (?:access|traffic|requests|browser)|you have been blocked|press (?:and )?hold",
+    "access to this site has been limited|pardon our interruption|incapsula incident",
+    "kein roboter|ein mensch sind|pas un robot|etes (?:un )?humain|no (?:eres|soy) un robot",
 )
 _CAPTCHA_FRAME = re.compile(r"(?i)captcha|turnstile|challenges\.cloudflare|security challenge")
 _REFUSALS = (401, 403, 405, 406, 429, 503)
@@ -61,11 +62,11 @@ class Wall:
 
 
 def wall_in_answer(status: int, headers: Mapping[str, str], text: str) -> Wall | None:
-    """`text` is what the answer shows. A vendor's own error page for a shop that is down is none."""
+    """`text` is what the answer shows. A vendor's page for a shop that is down is no wall."""
     if vendor := next((name for header, name in _HEADERS.items() if header in headers), None):
         return Wall(vendor)
     vendor = next((name for name, sign in _VENDORS.items() if re.search(sign, text, re.I)), "")
-    is_challenge = bool(_CHALLENGE.search(text))
+    is_challenge = _CHALLENGE(spoken(text[:5000]))
     if status in _REFUSALS:
         names_a_wall = vendor and (status != 503 or re.search(r"(?i)wordfence|just a moment", text))
         names_bots = status == 403 and re.search(r"(?i)\b(?:bots?|captcha|firewall)\b", text)

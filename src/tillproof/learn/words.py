@@ -132,13 +132,14 @@ TERMS = Words(
     r"terms|conditions|agree|accept|privacy|agb|\w*bedingungen|datenschutz\w*|akzeptiere|widerruf\w*",
     "cgv|accepte|confidentialite|terminos|condiciones|acepto|privacidad|tos",
 )
+NEWSLETTER = Words("newsletter|subscribe|marketing|offers")
 REVIEW = Words(
-    r"review|preview|confirm\w*|check your|last step|final\w*|almost|place (?:your )?order",
+    r"review|preview|confirm\w*|check your|(?:last|final) step|almost|place (?:your )?order",
     r"(?:uber)?prufen|bestatig\w+|bestellubersicht|verifi\w+|revis\w+|ultimo paso|derniere etape",
 )
 BINDING = Words(
     r"by (?:clicking|pressing|placing|continuing)(?: \w+){0,12} (?:order|purchase|charged?|pay)",
-    r"(?:will|to) (?:be charged|place (?:your|the) order|complete (?:your|the) (?:order|purchase))",
+    rf"(?:will|(?:click|press|continue)(?: \w+){{0,3}} to) (?:place|complete|confirm) {_THE}order",
     r"places (?:your|the) order|binding|verbindlich\w*|obligation de paiement",
 )
 PLACED = Words(
@@ -175,7 +176,8 @@ PAYMENT = Words(
 WALLETS = Words(r"pay ?pal|apple ?pay|google ?pay|g pay|amazon ?pay|shop ?pay|klarna|venmo|stripe")
 WAYS_TO_PAY = Words(
     r"(?:credit|debit|by) card|^card$|visa|mastercard|bank transfer|wire transfer|cash on delivery",
-    r"money order|by invoice|prepay\w*|cheque|sepa|ideal|sofort|bancontact|blik|bizum|twint|kreditkarte|vorkasse",
+    r"money order|by invoice|prepay\w*|cheque|sepa|ideal|sofort|bancontact|blik|bizum|twint",
+    "kreditkarte|vorkasse",
     r"uberweisung|lastschrift|nachnahme|auf rechnung|carte bancaire|virement|tarjeta",
     "transferencia|contra ?reembolso|bonifico",
 )

@@ -295,12 +295,20 @@ function read(whole, target) {
     title: tidy(document.title),
     language: document.documentElement.lang.toLowerCase(),
     headings: headings.map((e) => [e.localName, tidy(e.innerText)]),
+    folded_links: whole ? all(document, "a[href]").filter((e) => !isShown(e)).slice(0, 300).map((e) => [tidy(e.textContent), String(e.href)]) : [],
     text: mainText(),
     steps: stepsAhead(),
     complaints: all(document.body, COMPLAINTS).filter(isLeaf).map((e) => tidy(e.innerText, 200)).filter(Boolean),
     controls: [...kept.filter((e) => !isLink(e)), ...links].sort(inOrder).map((e) => describe(e, headings, whole)),
     target: numberOf(target),
   };
+}
+
+async function sitemap(address = "/sitemap.xml", depth = 0) {
+  const answer = await fetch(address, { signal: AbortSignal.timeout(5000) });
+  const listed = [...(await answer.text()).matchAll(/<loc>\s*([^<\s]+)/g)].map((found) => found[1].replaceAll("&amp;", "&"));
+  const inner = listed.find((url) => /product.*\.xml/.test(url) && url.startsWith(location.origin));
+  return inner && !depth ? sitemap(inner, 1) : listed.slice(0, 200);
 }
 
 // A step's locator may name a wrapper, a label or a word. What counts is what a click would reach.

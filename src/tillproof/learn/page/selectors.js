@@ -59,6 +59,16 @@ function selectorsFor(element, product) {
   };
 }
 
+function matching(selectors) {
+  return selectors.map((selector) => {
+    try {
+      return all(document, selector).filter(isShown).map(numberOf);
+    } catch {
+      return []; // It is in Playwright's own dialect.
+    }
+  });
+}
+
 function blockNaming(element, product) {
   let node = element.parentElement;
   while (node && !tidy(node.innerText, 2000).toLowerCase().includes(product.toLowerCase())) node = node.parentElement;
