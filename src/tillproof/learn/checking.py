@@ -59,7 +59,7 @@ def check(
         problems=tuple(_masked(problem, visits) for problem in problems),
         notes=tuple(map(visits.redact, notes)),
         usage=adviser.usage if adviser else Usage(),
-        heal=_heal_of(path, healed, visits) if healed else None,,
+        heal=_heal_of(path, healed, visits) if healed else None,
         healable=bool(not heal and done.setback and done.setback.healable),
         outgoing_address=address,
     )

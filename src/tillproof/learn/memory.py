@@ -44,8 +44,8 @@ class Memory:
         with suppress(Error):
             # Asking Playwright about each locator would take longer than the rest of a heal.
             by_css = page.evaluate(f"{READER}.matching", selectors) if pairs else []
-            for (step, locator), found in zip(pairs, by_css, strict=True):
-                found = found or _named_by(locator, view)
+            for (step, locator), selected in zip(pairs, by_css, strict=True):
+                found = selected or _named_by(locator, view)
                 if len(found) == 1 and step not in used.values():
                     used.setdefault(found[0], step)
         return used
