@@ -64,7 +64,10 @@ def test_a_failed_delivery_is_shown_and_retried_for_that_recipient_in_order(watc
     assert (len(hook.posts), watch.shown().undelivered) == (2, 0)
 
 
-def test_an_alert_whose_sender_died_is_taken_over_and_one_that_always_fails_is_given_up(watch):
+def test_an_alert_whose_sender_died_is_taken_over_and_one_that_always_fails_is_given_up(
+    watch, monkeypatch
+):
+    monkeypatch.setattr(outbox, "MOST_ATTEMPTS", 4)
     watch.change(recipients={"json://127.0.0.1:1": "JSON"})
     watch.play(DOWN, DOWN)
     assert len(outbox.take(watch.database, watch.now, 8)) == 1

@@ -1,12 +1,12 @@
 """What the browser's process makes of an errand."""
 
 from decimal import Decimal
+from unittest.mock import Mock
 
 import pytest
-import storefronts
-from monitor.watching import PATH, URL
-from support import need
+from monitor.watching import PATH, PICTURE, URL
 
+from tillproof.learn import discovery
 from tillproof.monitor.child import carry_out
 from tillproof.monitor.errand import Errand
 
@@ -21,10 +21,14 @@ def test_a_missing_variable_is_our_error_and_a_model_out_of_reach_a_remark(allow
     assert remark in outcome.error.partition("No model was asked")[2]
 
 
-def test_a_wall_in_front_of_discovery_is_blocked_with_advice(tmp_path):
-    need("php")
-    with storefronts.serve("outfitter", tmp_path) as store:
-        store.change("challenge-first-page")
-        outcome = carry_out(Errand(stage="discover", url=store.url, limit_s=60))
-    assert outcome.report.status == "blocked"
-    assert "WAF custom rule" in outcome.report.problems[0].hint
+@pytest.mark.parametrize("is_blocked", [True, False])
+def test_a_discovery_that_meets_a_wall_is_blocked_and_any_other_our_error(is_blocked, monkeypatch):
+    failure = discovery.NotReached("It was not reached.", "Allow us.")
+    failure.is_blocked, failure.screenshot = is_blocked, PICTURE
+    monkeypatch.setattr(discovery, "discover", Mock(side_effect=failure))
+    outcome = carry_out(Errand(stage="discover", url=URL, limit_s=60))
+    assert outcome.screenshot == PICTURE
+    if is_blocked:
+        assert (outcome.report.status, outcome.report.problems[0].hint) == ("blocked", "Allow us.")
+    else:
+        assert (outcome.report, outcome.error) == (None, "It was not reached. Allow us.")

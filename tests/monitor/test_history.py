@@ -7,10 +7,10 @@ import pytest
 from monitor.watching import BLOCKED, DOWN, HEALED_PATH, PICTURE, START, UP, Watch, seen
 from sqlalchemy import func, select
 
-from tillproof.monitor import managing, outbox, schedule
+from tillproof.monitor import allowlist, managing, outbox, schedule
 from tillproof.store import retention
 from tillproof.store.queries import screenshot_of
-from tillproof.store.schema import Base, CheckRow, Evidence
+from tillproof.store.schema import Base, CheckRow, Evidence, Monitor
 
 CLEAN = seen("up", outgoing_address="192.0.2.1")
 
@@ -97,26 +97,34 @@ def test_step_timings_give_the_last_and_the_median(watch):
     assert (timing.step, timing.last_s, timing.median_s) == ("click text:Add", 9, 2)
 
 
-@pytest.mark.parametrize(
-    "upset",
-    [
-        lambda watch: watch.play(BLOCKED, CLEAN),
-        lambda watch: watch.play(seen("up", outgoing_address="192.0.2.2")),
-        lambda watch: (watch.clock.advance(13 * 3600), watch.play(CLEAN)),
-        lambda watch: watch.clock.advance(13 * 3600),
-        lambda watch: watch.change(access={"secret": "another"}),
-    ],
-)
-def test_an_allowlist_is_confirmed_after_three_clean_days_and_no_longer_after_an_upset(
-    watch, upset
-):
+def test_an_allowlist_is_confirmed_after_three_clean_days_with_one_way_in(watch):
     watch.change(every_s=3 * 3600)
     watch.play(*[CLEAN] * 12, UP, *[CLEAN] * 11)
     assert not watch.shown().allowlist.confirmed
     watch.play(CLEAN)
     assert watch.shown().allowlist.confirmed
-    upset(watch)
+    watch.change(access={"secret": "another"})
     assert not watch.shown().allowlist.confirmed
+
+
+@pytest.mark.parametrize(
+    ("hours", "outcomes", "stands"),
+    [
+        (1, [DOWN, CLEAN], True),
+        (1, [BLOCKED, CLEAN], False),
+        (1, [seen("up", outgoing_address="192.0.2.2")], False),
+        (4, [CLEAN], False),
+        (4, [], False),
+    ],
+)
+def test_a_wall_a_new_address_or_a_gap_takes_the_confirmation_back(hours, outcomes, stands):
+    monitor = Monitor(every_s=3600)
+    for hour in range(73):
+        allowlist.count(monitor, CLEAN.report, START + timedelta(hours=hour))
+    later = START + timedelta(hours=72 + hours)
+    for outcome in outcomes:
+        allowlist.count(monitor, outcome.report, later)
+    assert allowlist.judge(monitor, later).confirmed is stands
 
 
 @pytest.mark.parametrize(("outcome", "reason"), [(CLEAN, "it takes 20"), (UP, "address lookup")])

@@ -34,8 +34,8 @@ def soon(condition):
     assert wait_until(condition, 60)
 
 
-def test_a_long_heal_delays_no_other_check_and_a_pause_ends_it(either_database, tmp_path):
-    watch = Watch(either_database, Clock()).add("changed", path=f"{PATH}# changed")
+def test_a_long_heal_delays_no_other_check_and_a_pause_ends_it(database, tmp_path):
+    watch = Watch(database, Clock()).add("changed", path=f"{PATH}# changed")
     healing, ended = threading.Event(), threading.Event()
 
     def run(errand, cancelled):
@@ -52,7 +52,7 @@ def test_a_long_heal_delays_no_other_check_and_a_pause_ends_it(either_database, 
         assert not ended.is_set()
         [heal] = DBOS.list_workflows(queue_name="discovery")
         assert (heal.status, heal.app_version) == ("PENDING", APP_VERSION)
-        managing.set_paused(either_database, "changed", True, watch.now)
+        managing.set_paused(database, "changed", True, watch.now)
         assert ended.wait(60)
     with runner_name(tmp_path) as again, runner_name(tmp_path) as beside:
         assert again == heal.executor_id != beside

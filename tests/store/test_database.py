@@ -19,12 +19,20 @@ from tillproof.store.location import Location
 from tillproof.store.schema import REVISION, VERSION_TABLE, Base, Monitor
 
 STARTER = """
-import sys, pathlib, alembic.command, psycopg
+import multiprocessing, pathlib, sys, alembic.command, psycopg
 from tillproof.store.database import Database, Location
-location = Location.find(pathlib.Path(), sys.argv[1])
-print("ready", flush=True)
-input()
-Database(location)
+
+def start(url):
+    together.wait(60)
+    Database(Location.find(pathlib.Path(), url))
+
+forking = multiprocessing.get_context("fork")
+together = forking.Barrier(2)
+for url in sys.argv[1:]:
+    both = [forking.Process(target=start, args=(url,)) for _ in range(2)]
+    [process.start() for process in both]
+    [process.join() for process in both]
+    print(*(process.exitcode for process in both), flush=True)
 """
 
 
@@ -54,18 +62,14 @@ def test_a_newer_database_is_refused_and_left_alone(database):
         assert session.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")) == "9999"
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_two_processes_start_on_an_empty_database_at_once(kind, tmp_path):
-    url = fresh_url(kind, tmp_path)
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    both = [subprocess.Popen([sys.executable, "-c", STARTER, url], **pipes) for _ in range(2)]
-    assert [process.stdout.readline() for process in both] == [b"ready\n"] * 2
-    for process in both:
-        process.stdin.write(b"\n")
-        process.stdin.flush()
-    assert [process.communicate(timeout=120)[1] for process in both] == [b""] * 2
-    with Database(Location.find(tmp_path, url)) as database, database.reading() as session:
-        assert session.scalars(text(f"SELECT * FROM {VERSION_TABLE}")).all() == [REVISION]
+def test_two_processes_start_on_an_empty_database_at_once(tmp_path):
+    urls = [fresh_url(kind, tmp_path) for kind in KINDS]
+    command = [sys.executable, "-c", STARTER, *urls]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=180, check=False)
+    assert (done.stdout, done.stderr) == ("0 0\n0 0\n", "")
+    for url in urls:
+        with Database(Location.find(tmp_path, url)) as database, database.reading() as session:
+            assert session.scalars(text(f"SELECT * FROM {VERSION_TABLE}")).all() == [REVISION]
 
 
 def test_money_adds_up_exactly_and_times_come_back_in_utc(database):

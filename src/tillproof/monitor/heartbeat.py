@@ -3,7 +3,6 @@
 from datetime import datetime
 from urllib.parse import urlsplit
 
-from tillproof import __version__
 from tillproof.core.errors import InputError
 from tillproof.core.monitoring import Happening
 from tillproof.learn.path import check_address
@@ -43,7 +42,7 @@ def beat(database: Database, monitor_id: int, written: str, now: datetime) -> li
 def _ping(written: str) -> str:
     import httpx2
 
-    headers = {"User-Agent": f"tillproof/{__version__}"}
+    headers = {"User-Agent": "tillproof"}
     try:
         url = address_of(written, "The heartbeat")
         with httpx2.stream(
