@@ -44,7 +44,7 @@ def run_monitors(once: bool, jobs: int | None, json_file: Path | None) -> int:
         received = _stop_on_signals(runner.stop)
         runner.run(once=once)
         if received:
-            say(console, "Stopped. No checks are made until the next tillproof monitor run.")
+            say(console, "Stopped.")
             return 128 + received[0] if once else ExitCode.OK
         found = overview.list_monitors(database, now := datetime.now(UTC))
     write_json(json_file, found)
