@@ -3,9 +3,7 @@
 import base64
 import hashlib
 import mimetypes
-import os
 import shlex
-import shutil
 import ssl
 import subprocess
 import threading
@@ -17,6 +15,7 @@ from pathlib import Path
 
 from storefronts import paypal, recipes
 from storefronts.recipes import Recipe, StorefrontError
+from tillproof.browser.chromium import find_chromium
 from tillproof.providers.paypal.hosts import HOSTS
 
 _COPIES = tomllib.loads((recipes.RECIPES / "cdn.toml").read_text(encoding="utf-8"))
@@ -77,8 +76,7 @@ def serving(cache: Path, folder: Path, twin_key: str) -> Iterator[Path]:
 
 
 def _write_wrapper(path: Path, port: int, trusted: str) -> Path:
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    chromium = os.environ.get("TILLPROOF_CHROMIUM") or next(found, None)
+    chromium = find_chromium()
     if not chromium:
         raise StorefrontError("Chromium was not found. Name it in TILLPROOF_CHROMIUM.")
     ports = {address.partition("/")[0]: port for address in _FILES}

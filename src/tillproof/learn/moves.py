@@ -113,7 +113,9 @@ def _may_lead_anywhere(control: Control, view: View) -> bool:
         view.url
     )
     is_the_open_tab = control.checked or "active" in control.marks.split()
-    is_a_panels_title = control.name == control.heading != ""
     return not (
-        leads_here or is_the_open_tab or is_a_panels_title or safety.is_about_cookies(control)
+        leads_here
+        or is_the_open_tab
+        or (control.is_title and control.role == "button")
+        or safety.is_about_cookies(control)
     )

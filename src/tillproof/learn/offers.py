@@ -74,6 +74,7 @@ def offers_on(view: View) -> list[Offer]:
         [c for c in pressable if words.ADD(c.words) and not words.ASIDE(c.words)]
         or [c for c in short if words.BUY(c.words)]
         or [c for c in pressable if words.ADD_MARK(c.marked, spoken(urlsplit(c.action).path))]
+        or [c for c in short if words.UPDATE(c.words) and _is_in_an_order_form(c, view)]
     )
     safe = (button for button in buttons if safety.may_press(button, view, known=False))
     return offers_by([button for button in safe if not words.SOLD_OUT(button.words)], view)
@@ -106,6 +107,11 @@ def _quantities(button: Control, view: View) -> list[Control | None]:
     amounts = [field for field in fields if _is_a_quantity(field)]
     boxes = [f for f in fields if f.role == "checkbox" and f.tile and f.tile != button.tile]
     return [*(amounts or (boxes if len(boxes) > 1 else ()))] or [None]
+
+
+def _is_in_an_order_form(button: Control, view: View) -> bool:
+    """Such a page is its own basket, and lists each product with a quantity of nothing."""
+    return any(f and f.tile and f.value in ("", "0") for f in _quantities(button, view))
 
 
 def _tile_of(button: Control, quantity: Control | None) -> Tile | None:

@@ -59,7 +59,7 @@ def replay(
                 tab.traffic.failed.clear()
                 tab.traffic.errors.clear()
             else:
-                _take(done, stepper, steps.add)
+                _take(done, stepper, steps.add, then=steps.checkout)
             in_basket = len(stepper.pages)
             _take(done, stepper, steps.checkout)
             tab.traffic.step = ASSERTIONS
@@ -81,9 +81,14 @@ def replay(
     return done
 
 
-def _take(done: Replay, stepper: Stepper, steps: Sequence[Step]) -> None:
-    for step in steps:
-        _timed(done, describe(step), partial(stepper.take, step))
+def _take(done: Replay, stepper: Stepper, steps: Sequence[Step], then: Sequence[Step] = ()) -> None:
+    def take(step: Step, following: Step | None) -> None:
+        stepper.take(step)
+        if following and following.goto is not None:
+            stepper.await_the_click()
+
+    for step, following in zip(steps, [*steps[1:], *then, None], strict=False):
+        _timed(done, describe(step), partial(take, step, following))
 
 
 def _timed(done: Replay, name: str, work: Callable[[], None]) -> None:

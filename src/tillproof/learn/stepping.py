@@ -177,21 +177,22 @@ class Stepper:
         ):
             raise Setback("unusable-control", f"“{value}” cannot be chosen.", healable=True)
 
+    def await_the_click(self) -> None:
+        """For before a `goto`, which would cut off a request that the click has yet to send."""
+        traffic, begun = self.tab.traffic, self._begun_before_click
+        if begun is None:
+            return
+        if traffic.begun == begun:
+            self.tab.wait(lambda: traffic.begun > begun or None, _LATE_REQUEST_S)
+            self.tab.settle()
+        if traffic.refusals and not (failure := self.tab.explain(stuck(""))).healable:
+            raise failure
+
     def _go_to(self, url: str) -> None:
         self.finish_typing()
-        traffic, begun = self.tab.traffic, self._begun_before_click
-        if begun is not None:
-            # Leaving now would cut off a request that the last click has yet to send.
-            if traffic.begun == begun:
-                self.tab.wait(lambda: traffic.begun > begun or None, _LATE_REQUEST_S)
-                self.tab.settle()
-            if traffic.refusals:
-                self.tab.check_for_a_wall()
-                failure = self.tab.explain(stuck("The product was not added."))
-                if not failure.healable:
-                    raise failure
+        was_led_there = self._begun_before_click is not None
         self._begun_before_click = None
-        if begun is None or without_session(self.tab.page.url) != without_session(url):
+        if not was_led_there or without_session(self.tab.page.url) != without_session(url):
             self.tab.open(url)
 
 

@@ -193,7 +193,7 @@ class Tab:
         for answer in self.traffic.refusals:
             if answer.status >= 500 and answer.request.method != "GET":
                 failure = f"{self.traffic.describe(answer.request)} answered {answer.status}."
-                return Setback("error-page", f"{failure} {setback.message}")
+                return Setback("error-page", f"{failure} {setback.message}".strip())
         return setback
 
     def screenshot(self) -> bytes | None:

@@ -59,6 +59,7 @@ class Control:
     """Its id, name, classes and handler."""
     around: str = ""
     heading: str = ""
+    is_title: bool = False
     disabled: bool = False
     furniture: bool = False
     """In the header, footer or navigation."""
