@@ -51,8 +51,13 @@ def run_init(wishes: Wishes, json_file: Path | None, *, force: bool) -> int:
     else:
         drafting.print_success(console, str(out), purchase)
         code = ExitCode.OK if purchase.verdict is Verdict.PASS else ExitCode.SHOP_AT_FAULT
-    can_finish = {"actions.checkout", "orders.paid"} <= {key for _, key, _ in gaps}
-    command = ["init", "--finish", str(out)] if can_finish else ["prove", str(out)]
+    open_keys = [key for _, key, _ in gaps]
+    command = ["prove", str(out)]
+    if "orders.paid" in open_keys and open_keys[0].startswith(("actions", "products")):
+        command = ["init", "--finish", str(out)]
+    elif "products" in open_keys:
+        say(console, "The shop did not start. Mend that, or give --start, --env or --seed.")
+        command = ["init", "--force", str(wishes.folder)]
     drafting.print_next(console, f"tillproof {shlex.join(command)}", sorted(drafted.draft.borrowed))
     return code
 

@@ -84,14 +84,14 @@ class Draft:
         return _HEADING + "\n".join(filter(None, parts))
 
     def open_lines(self) -> list[tuple[int, str, str]]:
-        """The line, key and explanation of each gap."""
+        """The line, key and explanation of each gap. The cause of the others comes first."""
         lines, found = self.text().split("\n"), []
         for (table, key), why in self.gaps.items():
             start = lines.index(f"[{table}]") if table else 0
             own = (f"{_key(key)} = ", f"# {_key(key)} = ")
             number = next(n for n in range(start, len(lines)) if lines[n].startswith(own))
             found.append((number + 1, f"{table}.{key}".lstrip("."), why))
-        return sorted(found)
+        return found
 
     def _table(self, name: str, table: Mapping[str, object]) -> str:
         lines = [f"[{name}]"] if name else []

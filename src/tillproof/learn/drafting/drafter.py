@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ from tillproof.core.spending import Usage
 from tillproof.engine import Options, prove
 from tillproof.engine.errands import run_errand
 from tillproof.engine.events import Emit, Event, Notice, Working
+from tillproof.engine.home import home_folder
 from tillproof.learn.adviser import open_adviser
 from tillproof.learn.drafting.advice import Advice
 from tillproof.learn.drafting.buying.lessons import Choice, Lessons
@@ -34,6 +36,8 @@ from tillproof.learn.drafting.starting.plan import plan
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.wishes import Ask, Wishes
 from tillproof.scenarios import PLAIN_PURCHASE
+from tillproof.shop.databases.address import Server
+from tillproof.shop.setup import cache_folder
 
 _MOST_STARTS = 15
 _MOST_PROPOSALS = 2
@@ -88,6 +92,9 @@ class Drafter:
 
     def _learn(self) -> tuple[Draft, Lessons, Problem | None]:
         draft = self._plan()
+        if isinstance(self._where, Server):  # An earlier run's copy may be from before a migration.
+            with _lending(draft.borrowed):
+                shutil.rmtree(cache_folder(draft.file(), home_folder()), ignore_errors=True)
         for left in reversed(range(_MOST_STARTS)):
             lessons, problem = self._go_shopping(draft)
             if problem and (problem.internal or STOPPED in problem.message):

@@ -50,9 +50,11 @@ def in_plain_requests(draft: Draft, plain: Plain) -> Draft:
     _set_actions(draft, plain.products, plain.actions)
     if any(each.in_browser for steps in plain.actions.values() for each in steps):
         return draft
-    draft["hosts.files"] = {}  # With no browser, no page loads a script.
+    # With no browser, no page loads a script. But a changed set-up installs everything anew.
     commands = [line for line in draft["setup"].get("run", ()) if not line.startswith(MIRROR)]
-    draft["setup"] = {**draft["setup"], "run": commands} if commands else {}
+    if all(line.startswith(TOOL) for line in commands):
+        draft["hosts.files"] = {}
+        draft["setup"] = {**draft["setup"], "run": commands} if commands else {}
     return draft
 
 

@@ -16,7 +16,7 @@ def further_statuses(
     sources: Iterable[str], paid: str, taken: Collection[str]
 ) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for text in filter(_NEAR_A_STATUS.search, sources) if len(paid) > 1 else ():
+    for text in filter(_NEAR_A_STATUS.search, sources) if paid not in ("1", "true") else ():
         for word in re.findall(r"""(?<=['"])[A-Za-z][\w -]{4,24}(?=['"])""", text):
             is_spelt_alike = (word.islower(), word.isupper()) == (paid.islower(), paid.isupper())
             for meaning, pattern in _MEANINGS.items():

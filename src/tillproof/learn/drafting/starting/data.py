@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,7 +14,7 @@ from tillproof.learn.drafting.draft import Draft, literal
 from tillproof.learn.drafting.starting.command import COPY
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import role_of
-from tillproof.learn.drafting.starting.settings import usual_value
+from tillproof.learn.drafting.starting.settings import made_up, usual_value
 from tillproof.learn.drafting.starting.variables import Variable
 from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX
 from tillproof.shop.databases.address import (
@@ -91,7 +92,7 @@ def use_a_server(
     known = with_password(server, project.folder)
     with driver_for(server) as driver:
         driver.reach(known)
-    if server.password:
+    if known != with_password(replace(server, password=""), project.folder):
         draft.borrowed[PASSWORD_VARIABLE] = server.password
     _provide_server(draft, server)
     shop = "" if (folder := project.written(Path())) == "." else f" {shlex.quote(folder)}"
@@ -106,7 +107,8 @@ def use_a_server(
     login = f"{quote(user, safe='')}@" if user else ""
     place = f"://{login}127.0.0.1:{{db.port}}/{quote(server.name)}"
     parts = {"db-host": "127.0.0.1", "db-port": "{db.port}", "db-name": literal(server.name)}
-    parts |= {"db-user": user, "db-password": "", "db-tls": "disable", "db-socket": ""}
+    password = made_up("") if server.kind == "postgresql" else ""  # That copy takes any.
+    parts |= {"db-user": user, "db-password": password, "db-tls": "disable", "db-socket": ""}
     pointed, roles = {}, set()
     for name, variable in variables.items():
         role, usual = role_of(variable) or "", usual_value(variable, project)

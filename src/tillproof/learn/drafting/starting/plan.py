@@ -75,7 +75,9 @@ def plan(
     }
     set_variables(draft, project, variables, ask)
     provide_packages(draft, project)
-    is_empty = not isinstance(where, Server) and not (where and where.exists())
+    is_empty = not isinstance(where, Server) and not (
+        where and where.exists() and where.stat().st_size
+    )
     seeding = [in_the_copy(line, project) for line in wishes.seed]
     seeding = seeding or list(framework.fill if is_empty else ())
     if commands := [*framework.always, *seeding]:
