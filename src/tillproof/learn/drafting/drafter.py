@@ -29,7 +29,7 @@ from tillproof.learn.drafting.filling import (
     mark_what_is_missing,
     take_lessons,
 )
-from tillproof.learn.drafting.mending import mend_the_scripts, mend_the_start
+from tillproof.learn.drafting.mending import mend_the_scripts, mend_the_start, with_seeds
 from tillproof.learn.drafting.provable import check_provable
 from tillproof.learn.drafting.starting.frameworks import framework_of
 from tillproof.learn.drafting.starting.plan import plan
@@ -41,6 +41,7 @@ from tillproof.shop.setup import cache_folder
 
 _MOST_STARTS = 15
 _MOST_PROPOSALS = 2
+_NO_TABLE = re.compile(r"no such table|(relation|[Tt]able) .* (does not|doesn.t) exist")
 _TROUBLE = re.compile(r"(?i)error|exception|traceback|fail|fatal|\b500\b")
 
 
@@ -97,8 +98,6 @@ class Drafter:
                 shutil.rmtree(cache_folder(draft.file(), home_folder()), ignore_errors=True)
         for left in reversed(range(_MOST_STARTS)):
             lessons, problem = self._go_shopping(draft)
-            if problem and (problem.internal or STOPPED in problem.message):
-                raise HarnessError(problem.message, problem.hint, problem.output)
             mended = None
             if problem and left:
                 mended = mend_the_start(draft, self._project, problem)
@@ -110,6 +109,11 @@ class Drafter:
             if not mended:
                 break
             self._emit(Notice(mended))
+        is_empty = _NO_TABLE.search(problem.output) if problem else not lessons.products
+        if is_empty and not self._wishes.seed and (seeded := with_seeds(draft, self._project)):
+            self._emit(Notice("The database may be empty, so its copy is given the shop's seeds."))
+            if (again := self._go_shopping(seeded))[0].products:
+                return seeded, *again
         return draft, lessons, problem
 
     def _take_advice(self, trouble: str) -> bool:
@@ -144,7 +148,9 @@ class Drafter:
         )
         with _lending(draft.borrowed):
             ending = run_errand(draft.file(), self._options, outing, self._emit, answer)
-        return brought[-1], ending.problem
+        if (problem := ending.problem) and (problem.internal or STOPPED in problem.message):
+            raise HarnessError(problem.message, problem.hint, problem.output)
+        return brought[-1], problem
 
     def _conclude(self, draft: Draft, lessons: Lessons) -> Drafted:
         plain = lessons.plain and in_plain_requests(draft, lessons.plain)

@@ -1,5 +1,6 @@
 """What the rules can do about a shop that did not start, or whose pages lacked their scripts."""
 
+import copy
 import re
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 from tillproof.core.results import Problem
 from tillproof.learn.drafting.draft import Draft
 from tillproof.learn.drafting.starting.command import COPY
+from tillproof.learn.drafting.starting.frameworks import framework_of, seed_commands
 from tillproof.learn.drafting.starting.plan import serve_from_npm
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import is_secret, role_of
@@ -44,6 +46,17 @@ def _value_for(name: str, draft: Draft, project: Project) -> str:
         return address if name.endswith(("URL", "URI")) else address.removeprefix("sqlite:///")
     value = value_by_role(Variable(name), project, draft)
     return value or (made_up(name) if is_secret(name, "") else "")
+
+
+def with_seeds(draft: Draft, project: Project) -> Draft | None:
+    """For a database that is there and may be empty. Only the copy is seeded."""
+    framework = framework_of(project)
+    commands = framework.fill if framework else seed_commands(project)
+    if set(commands) <= set(map(str, draft["seed"].get("before_start", ()))):
+        return None
+    seeded = copy.deepcopy(draft)
+    seeded.extend("seed", "before_start", *commands)
+    return seeded
 
 
 def mend_the_scripts(draft: Draft, project: Project, addresses: set[str]) -> str | None:

@@ -2,11 +2,14 @@
 
 import secrets
 from dataclasses import dataclass
+from decimal import Decimal
+from itertools import combinations
 
 from tillproof.engine.events import Emit, Notice, Working
 from tillproof.engine.stage import Stage
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.discovery import discover
+from tillproof.learn.drafting.buying.goods import products_of
 from tillproof.learn.memory import Memory
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known
 from tillproof.learn.setback import Setback
@@ -36,8 +39,8 @@ def find_paths(stage: Stage, page: str, adviser: Adviser | None, emit: Emit) -> 
     paths = [first]
     emit(Working("Finding more products"))
     with Visits(first.url, access, stage.chromium) as visits:
-        # Many scenarios need a cheap product and a dear one.
-        while len(paths) < (_PRODUCTS if _prices_differ(paths) else _MOST_PRODUCTS):
+        # Many scenarios need a cheap product and a dear one, and some a price with cents.
+        while len(paths) < (_PRODUCTS if _variety(paths) == (True, True) else _MOST_PRODUCTS):
             taken = [path.product.name for path in paths]
             try:
                 with visits.visit({}, Known(), patient=True) as stepper:
@@ -49,11 +52,13 @@ def find_paths(stage: Stage, page: str, adviser: Adviser | None, emit: Emit) -> 
                 break
             steps = first.steps.model_copy(update={"add": basket.add})
             paths.append(first.model_copy(update={"product": basket.product, "steps": steps}))
-    paths = [*paths[:-1][: _PRODUCTS - 1], paths[-1]]
+    choices = ([first, *others] for others in combinations(paths[1:], _PRODUCTS - 1))
+    paths = max(choices, key=_variety, default=paths)
     names = ", ".join(path.product.name[:40] for path in paths)
     emit(Notice(f"Found the way to the payment step, and these products: {names}."))
     return Found(paths, found.with_sign_up is not None)
 
 
-def _prices_differ(paths: list[CheckoutPath]) -> bool:
-    return len({path.product.price for path in paths}) > 1
+def _variety(paths: list[CheckoutPath]) -> tuple[bool, bool]:
+    prices = {Decimal(product["price"] or 0) for product in products_of(paths)}
+    return len(prices) > 1, any(price % 1 for price in prices)
