@@ -200,6 +200,17 @@ def test_a_database_outside_the_folder_is_copied_or_refused(tmp_path):
     assert "../live.db" in file["seed"]["protect"]
 
 
+def test_whatever_names_the_original_is_pointed_at_the_copy(tmp_path):
+    lay(tmp_path, {"live.db": DATABASE})
+    live = str(tmp_path / "live.db")
+    wishes = {"start": f"./serve --db {live}", "env": {"BOOKS": f"sqlite:///{live}"}}
+    shop = written(tmp_path / "shop", {"serve": ""}, database=live, **wishes)["shop"]
+    assert shop["start"] == "./serve --db {data}/db/live.db"
+    assert shop["env"]["BOOKS"] == "sqlite:///{data}/db/live.db"
+    with pytest.raises(InputError, match="holds a password"):
+        drafted(tmp_path / "shop", {}, start=f"./serve --mail smtp://me:{REAL}@localhost")
+
+
 def test_a_database_elsewhere_needs_consent(tmp_path):
     with pytest.raises(InputError, match="--allow-remote"):
         drafted(tmp_path, {}, start="node app.js", database="postgres://db.invalid/shop")

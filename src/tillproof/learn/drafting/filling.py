@@ -9,7 +9,7 @@ from tillproof.core.results import Problem
 from tillproof.learn.drafting.buying.lessons import Lessons, Plain
 from tillproof.learn.drafting.draft import Draft, Place
 from tillproof.learn.drafting.reading.vocabulary import further_statuses
-from tillproof.learn.drafting.starting.data import TOOL
+from tillproof.learn.drafting.starting.data_server import TOOL
 from tillproof.learn.drafting.starting.plan import MIRROR
 from tillproof.shop.file.schema import Person, Step
 from tillproof.shop.templates import names_in
@@ -69,7 +69,8 @@ def mark_problem(draft: Draft, problem: Problem, otherwise: Place) -> None:
             place = (f"{table}.{key}", inner or next(iter(own)))
         elif key:
             place = (table, key)
-    draft.gaps[place] = f"{_PLACE.sub('', problem.message)} {problem.hint}".strip()
+    hint = re.sub(r"by hand in .*?, and", "by hand, and", problem.hint)  # The copy is gone.
+    draft.gaps[place] = f"{_PLACE.sub('', problem.message)} {hint}".strip()
 
 
 def mark_what_is_missing(draft: Draft) -> None:

@@ -1,5 +1,6 @@
 """The part of the shop file that brings a copy of the shop up."""
 
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from tillproof.core.errors import InputError
 from tillproof.engine.events import Emit, Notice
 from tillproof.learn.drafting.draft import Draft
-from tillproof.learn.drafting.starting import data, whereabouts
+from tillproof.learn.drafting.starting import data_file, data_server, whereabouts
 from tillproof.learn.drafting.starting.command import (
     COPY,
     for_the_copy,
@@ -26,6 +27,7 @@ from tillproof.shop.cdn.addresses import assets_under
 from tillproof.shop.databases.address import Server
 
 MIRROR = "{python} -m tillproof.shop.cdn {cache}/cdn"
+_LOGIN = re.compile(r"(?i)://[^/\s]*:[^/\s$]+@|--[\w-]*(secret|password|token)[= ][^\s${]")
 _FIXED_PORT = r"(?:\.listen\(\s*|\.run\(.*port\s*=\s*|\b(?:PORT|port)\s*=\s*)(\d{4,5})\b"
 
 
@@ -51,28 +53,31 @@ def plan(
         emit(Notice(f"{kind}Start: {draft['shop']['start']}"))
 
     variables = variables_of(project)
-    variables |= {name: Variable(name, value) for name, value in given.items()}
+    variables |= {name: Variable(name, given=value) for name, value in given.items()}
     where = _locate(project, wishes, variables, given, ask)
     draft["shop.env"] |= framework.env
     set_given(draft, {name: in_the_copy(value, project) for name, value in given.items()})
     own_placing = {name: value for name, value in given.items() if "{data}" in value}
     if isinstance(where, Server):
-        data.use_a_server(draft, project, variables, where, allow_remote=wishes.allow_remote)
+        data_server.use_a_server(draft, project, variables, where, allow_remote=wishes.allow_remote)
         emit(Notice(f"Database: {where.address()}, which is copied and only read."))
     elif where:
-        data.use_a_file(draft, project, variables, where, is_placed=bool(own_placing))
+        data_file.use_a_file(draft, project, variables, where, is_placed=bool(own_placing))
         how = (
             "which is copied" if where.exists() else "which is not there, so the copy begins empty"
         )
         emit(Notice(f"Database: {where}, {how}.", warning=not where.exists()))
     else:
-        data.hide_sockets(draft, None)
+        data_server.hide_sockets(draft, None)
     draft["shop.env"] |= own_placing
     draft.borrowed = {
         name: value
         for name, value in draft.borrowed.items()
         if draft["shop.env"].get(name, f"{{env.{name}}}") == f"{{env.{name}}}"
     }
+    if any(_LOGIN.search(line) for line in (draft["shop"]["start"], *wishes.seed)):
+        hint = "Give it with --env NAME=VALUE, and write $NAME in the command."
+        raise InputError("A command holds a password, which no shop file should.", hint)
     set_variables(draft, project, variables, ask)
     provide_packages(draft, project)
     is_empty = not isinstance(where, Server) and not (

@@ -35,7 +35,13 @@ _MADE_UP = "made-up-for-tillproof-0123456789"
 
 def usual_value(variable: Variable, project: Project) -> str:
     name = variable.name
-    return project.settings.get(name) or project.examples.get(name) or variable.default or ""
+    return (
+        variable.given
+        or project.settings.get(name)
+        or project.examples.get(name)
+        or variable.default
+        or ""
+    )
 
 
 def set_variables(

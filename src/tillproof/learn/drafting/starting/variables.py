@@ -45,6 +45,8 @@ class Variable:
     required: bool = False
     context: str = ""
     """The name of the settings file whose key it overrides."""
+    given: str = ""
+    """What the user has just said that it is."""
 
 
 def variables_of(project: Project) -> dict[str, Variable]:

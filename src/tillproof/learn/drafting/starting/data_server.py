@@ -1,4 +1,4 @@
-"""Points the shop at a copy of its database, and keeps it from the original."""
+"""Points the shop at a copy of its database server, and keeps it from the original."""
 
 import re
 import shlex
@@ -11,12 +11,10 @@ from urllib.parse import quote
 from tillproof.core.errors import InputError
 from tillproof.core.hosts import is_local
 from tillproof.learn.drafting.draft import Draft, literal
-from tillproof.learn.drafting.starting.command import COPY
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import role_of
 from tillproof.learn.drafting.starting.settings import made_up, usual_value
 from tillproof.learn.drafting.starting.variables import Variable
-from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX
 from tillproof.shop.databases.address import (
     PASSWORD_VARIABLE,
     USUAL_PORTS,
@@ -28,6 +26,7 @@ from tillproof.shop.databases.drivers import driver_for
 from tillproof.shop.databases.programs import find_program
 
 TOOL = "{python} -m tillproof.shop.databases"
+_ADDRESS = re.compile(r"""([\w+]+)://[^\s'"]+""")
 _SERVERS = {
     "postgresql": (("initdb",), "postgresql", "postgres"),
     "mysql": (("mysqld", "mariadbd"), "mysql-server", "root"),
@@ -38,44 +37,6 @@ _SOCKETS = {
     "mysql": ("/var/run/mysqld/mysqld.sock", "/var/lib/mysql/mysql.sock", "/tmp/mysql.sock"),
     "mongodb": ("/tmp/mongodb-{}.sock",),
 }
-
-
-def use_a_file(
-    draft: Draft,
-    project: Project,
-    variables: Mapping[str, Variable],
-    path: Path,
-    *,
-    is_placed: bool,
-) -> None:
-    """`is_placed` says that the user has given a variable that leads into `{data}`."""
-    if is_inside := path.is_relative_to(project.folder):
-        copy = f"{COPY}/{literal(path.relative_to(project.folder).as_posix())}"
-    else:
-        copy = f"{{data}}/db/{literal(path.name)}"
-    if path.exists() and not is_inside:
-        draft["seed"]["copy"][f"db/{path.name}"] = project.written(path)
-        draft.extend("seed", "protect", project.written(path))
-    elif not is_inside or not path.parent.is_dir():
-        draft.extend("seed", "before_start", ["mkdir", "-p", copy.rpartition("/")[0]])
-    pointed = {}
-    for name, variable in variables.items():
-        role, usual = role_of(variable), usual_value(variable, project)
-        if role == "data-folder" and _holds(project, usual, path):
-            pointed[name] = copy.rpartition("/")[0]
-        elif role == "db" and name == "DB_URL" and project.has("artisan") and not usual:
-            continue
-        elif role in ("db", "db-name"):
-            pointed[name] = _prefix(name, usual, project) + copy
-    if project.has("artisan"):
-        pointed |= {"DB_CONNECTION": "sqlite", "DB_DATABASE": copy}
-    if not (pointed or is_inside or is_placed):
-        raise InputError(
-            f"{path} lies outside the shop's folder, and no variable was found that names it.",
-            f"Say how the shop is told of its copy, as in --env 'DATABASE={copy}'.",
-        )
-    draft["shop.env"] |= pointed
-    draft["orders"]["database"] = f"sqlite:///{copy}"
 
 
 def use_a_server(
@@ -111,7 +72,8 @@ def use_a_server(
     parts |= {"db-user": user, "db-password": password, "db-tls": "disable", "db-socket": ""}
     pointed, roles = {}, set()
     for name, variable in variables.items():
-        role, usual = role_of(variable) or "", usual_value(variable, project)
+        usual = usual_value(variable, project)
+        role = "db" if _is_of_the_kind(usual, server) else role_of(variable) or ""
         is_a_name = role == "db" and usual == server.name
         if role == "db" and not is_a_name:
             is_alike = _is_of_the_kind(usual, server)
@@ -120,6 +82,11 @@ def use_a_server(
         elif role in parts or is_a_name:
             pointed[name] = parts["db-name" if is_a_name else role]
         roles.add("db-name" if is_a_name else role)
+    start = draft["shop"]["start"]
+    for found in _ADDRESS.finditer(start):
+        if _is_of_the_kind(found[0], server):
+            draft["shop"]["start"] = start = start.replace(found[0], found[1] + place)
+            roles.add("db")
     if project.has("bin/rails"):
         pointed["DATABASE_URL"] = {"mysql": "mysql2"}.get(server.kind, server.kind) + place
     elif not roles & {"db", "db-port"}:
@@ -142,7 +109,7 @@ def hide_sockets(draft: Draft, server: Server | None) -> None:
 
 def _is_of_the_kind(address: str, server: Server) -> bool:
     other = server_at(f"{address.partition('://')[0]}://localhost/shop")
-    return other is not None and other.kind == server.kind
+    return "://" in address and other is not None and other.kind == server.kind
 
 
 def _provide_server(draft: Draft, server: Server) -> None:
@@ -155,18 +122,3 @@ def _provide_server(draft: Draft, server: Server) -> None:
     installing = f"micromamba create --yes --quiet -p {{cache}}/server -c conda-forge {package}"
     draft.extend("setup", "run", installing)
     draft.extend("shop", "path", "{cache}/server/bin")
-
-
-def _holds(project: Project, usual: str, database: Path) -> bool:
-    is_plain = usual and not re.search(r"[{$]", usual)
-    return not is_plain or (project.folder / usual).resolve() == database.parent
-
-
-def _prefix(name: str, usual: str, project: Project) -> str:
-    if found := SQLITE_PREFIX.match(usual):
-        return found[0]
-    if not re.search(r"(?i)ur[li]$", name) or (usual and "://" not in usual):
-        return ""
-    if project.has("prisma") or "@libsql/client" in project.packages:
-        return "file:"
-    return "sqlite3:" if project.has("Gemfile") else "sqlite:///"
