@@ -3,6 +3,8 @@
 import pytest
 
 from tillproof.learn import payment
+from tillproof.learn.order_button import is_the_order_button
+from tillproof.learn.path import CheckoutPath
 from tillproof.learn.safety import Leeway, Refusal, judge
 from tillproof.learn.view import look
 
@@ -52,6 +54,9 @@ SAFE = {
     "an address form below a wallet": "<button>PayPal</button>" + form(ADDRESS, button("Next")),
     "an address panel above the methods": f"<div>{ADDRESS}{button('Continue')}</div>{METHODS}",
     "a choice of delivery": form(DELIVERY, TOTAL, button("Continue")),
+    "one way of delivery": "<h1>Shipping</h1>" + form(TOTAL, button("Continue to payment")),
+    "an address form's first half": form("<input type=email>", TOTAL, button("Continue")),
+    "a guest who orders": form("<input type=email>", TOTAL, button("Als Gast bestellen")),
     "a guest's way in": form("<input type=email>", TOTAL, button("Continue as guest")),
     "a link that names the next step": f"{TOTAL}<a id=it href=/pay>Proceed to payment</a>",
     "a link on a page with no sum": "<h1>Payment</h1><a id=it href=/preview>Continue</a>",
@@ -72,6 +77,10 @@ UNSAFE = {
         FOREIGN, "<label><input type=radio name=a> Átutalás</label> 20,00 Ft", button("Megveszem")
     ),
     "a review with a bare Continue": form(TOTAL, button("Continue")),
+    "a sum that is not called one": form("Mug, £24.00", button("Continue")),
+    "a last word with no sum": form("Mug", button("Confirm")),
+    "a delivery that is paid at the door": form(DELIVERY, "You pay the courier.", button("Next")),
+    "a review that offers an account": form("<input type=password>", TOTAL, button("Continue")),
     "a review with a bare link": f"{TOTAL}<a id=it href=/done>Continue</a>",
     "a review with a choice of delivery": form(DELIVERY, TERMS, TOTAL, button("Continue")),
     "a review by its heading": "<h1>Review your order</h1>" + form(button("Continue")),
@@ -135,3 +144,22 @@ def test_no_card_number_is_typed_and_no_key_sends_a_form(view_of):
 )
 def test_the_means_of_payment(view_of, html, means):
     assert list(payment.means_on(view_of(html))) == means
+
+
+@pytest.mark.parametrize(
+    ("checkout", "page", "is_it"),
+    [
+        ([], "", True),
+        ([{"click": "role:button:Next"}], "", False),
+        ([{"click": "role:button:Next"}], "/", True),
+        ([{"click": "role:button:Next"}, {"fill": "label:City", "value": "x"}], "", True),
+    ],
+)
+def test_an_order_button_is_known_after_its_methods_have_gone(view_of, checkout, page, is_it):
+    path = CheckoutPath(
+        url="http://localhost/",
+        steps={"add": [{"goto": "/"}], "checkout": checkout},
+        expect={"order_button": "role:button:Next", "page": page},
+    )
+    view = view_of(form(ADDRESS, TOTAL, button("Next")))
+    assert is_the_order_button(path, view.controls[-1], view) is is_it

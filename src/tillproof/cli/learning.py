@@ -106,7 +106,7 @@ def run_discover(
         say(console, text(f"The path that was in {out} is now {kept}", "dim"))
     holds_a_password = found.path.buyer.password and not buyer.password
     path_file.write(out, path_file.dumps(found.path), private=bool(holds_a_password))
-    _print_path(console, found.path)
+    _print_path(console, found.path, is_sure=found.is_sure)
     for note in found.notes:
         wrapped(console, note, 2)
     print_usage(console, found.usage)
@@ -151,12 +151,18 @@ def _save_the_heal(console: Console, file: Path, written: str, healed: CheckoutP
             say(console, f"{file} is now version {healed.version}. The one before is {kept}")
 
 
-def _print_path(console: Console, path: CheckoutPath) -> None:
+def _print_path(console: Console, path: CheckoutPath, *, is_sure: bool) -> None:
     from tillproof.learn.expecting import named
 
     expect, known = path.expect, (*path.known.requests, *path.known.errors)
     console.print()
-    say(console, text("Reached the payment step.", "bold green"))
+    if is_sure:
+        say(console, text("Reached the payment step.", "bold green"))
+    else:
+        say(
+            console, text("Stopped at a button that may or may not place the order.", "bold yellow")
+        )
+        wrapped(console, "No means of payment was seen, and nothing behind it will be checked.", 2)
     rows = {
         "Product": f"{path.product.name}  {path.product.price}",
         "Payment": named(expect.payment) or "none found, so none is asserted",

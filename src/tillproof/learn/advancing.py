@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tillproof.learn import accounts, moves, payment, safety, words
+from tillproof.learn import accounts, moves, payment, words
 from tillproof.learn.accounts import NeedsAnAccount
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.fields import kind_of
@@ -160,7 +160,7 @@ class Advancing:
         raise stuck(f"“{move.label}” leads nowhere.{said}", hint)
 
     def _may_press(self, control: Control, view: View) -> bool:
-        return safety.may_press(control, view, known=self._tab.knows_the_buyer)
+        return self._tab.may_press(control, view)
 
     def _order_button(self, view: View) -> Control | None:
         candidates = payment.order_buttons(view)

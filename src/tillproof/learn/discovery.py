@@ -16,6 +16,7 @@ from tillproof.learn.replay import replay
 from tillproof.learn.setback import Setback
 from tillproof.learn.visiting import Visits
 from tillproof.learn.walking import Tell, Walk
+from tillproof.learn.words import BUY, ORDER, ORDER_OR_CHECKOUT, spoken
 
 _MOST_PRODUCTS = 3
 
@@ -27,6 +28,14 @@ class Discovery:
     notes: tuple[str, ...] = ()
     with_sign_up: Steps | None = None
     """Where an account had to be made: the steps that made it on the way."""
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether the path ends at the payment step, and not only at a button that is unsure."""
+        named = spoken(" ".join(self.path.expect.order_button))
+        return (
+            bool(self.path.expect.payment) or ORDER(named) or ORDER_OR_CHECKOUT(named) or BUY(named)
+        )
 
 
 class NotReached(HarnessError):

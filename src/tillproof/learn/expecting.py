@@ -7,9 +7,11 @@ from urllib.parse import urlsplit
 from tillproof.learn import payment, safety, words
 from tillproof.learn.advancing import End
 from tillproof.learn.hosts import host_of
+from tillproof.learn.order_button import page_of
 from tillproof.learn.path import Expect, Means
 from tillproof.learn.setback import Setback, stuck
 from tillproof.learn.stepping import Aim, Stepper
+from tillproof.learn.tab import Tab
 from tillproof.learn.totals import is_at_least, total_in
 from tillproof.learn.trail import Trail
 from tillproof.learn.view import Control, View
@@ -52,6 +54,7 @@ def learn(trail: Trail, end: End) -> Expect:
             "total": total or "amount",
             "total_shown": "end" if total and total == at_the_end else "earlier",
             "order_button": trail.locators(button),
+            "page": "" if page_of(view) in map(page_of, end.earlier) else page_of(view),
             "order_button_waits_for_card": waits,
         }
     )
@@ -93,7 +96,7 @@ def check(stepper: Stepper, expect: Expect, earlier: Sequence[View]) -> None:
     def holds() -> bool | None:
         nonlocal failure
         aim = stepper.aim(expect.order_button)
-        if aim is None or not _may_be_the_order_button(aim):
+        if aim is None or not _may_be_the_order_button(aim, tab):
             aim = _reworded(stepper, aim.view if aim else tab.look(whole=False))
         view = aim.view if aim else tab.look(whole=False)
         if tab.knows_the_buyer and safety.shows_a_placed_order(view):
@@ -159,13 +162,13 @@ def _button(aim: Aim | None, expect: Expect) -> Setback | None:
     return None
 
 
-def _may_be_the_order_button(aim: Aim) -> bool:
+def _may_be_the_order_button(aim: Aim, tab: Tab) -> bool:
     """A locator may come to find a decoy, or the Continue of a form that was turned down."""
     control = aim.control
     is_decoy = control.furniture or (words.ASIDE(control.words) and not payment.says_order(control))
     if is_decoy or not (control.is_pressable or control.role == "frame"):
         return False
-    return not safety.may_press(control, aim.view, known=True)
+    return not tab.may_press(control, aim.view, known=True)
 
 
 def _reworded(stepper: Stepper, view: View) -> Aim | None:

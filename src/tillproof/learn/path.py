@@ -108,6 +108,8 @@ class Expect(Section):
     total_shown: Literal["end", "earlier"] = "end"
     """At the payment step, or only on the way to it."""
     order_button: Locators
+    page: Text = ""
+    """Where the order button is, if no earlier step shares that address. It is not asserted."""
     order_button_waits_for_card: bool = False
     """The shop enables it only for a whole card number, which is never typed."""
 

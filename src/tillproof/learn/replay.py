@@ -52,6 +52,7 @@ def replay(
     values = visits.values(path.buyer, (*steps.add, *steps.checkout, *steps.remove))
     with visits.visit(values, path.known, patient=patient) as stepper:
         tab = stepper.tab
+        tab.path = path
         try:
             if shop:
                 _timed(done, "find a product in stock", partial(shop, stepper))

@@ -7,12 +7,16 @@ from urllib.parse import urlsplit
 
 from tillproof.learn import payment, words
 from tillproof.learn.fields import PERSONAL, POSTAL, kind_of
+from tillproof.learn.hosts import words_of
 from tillproof.learn.totals import names_a_sum, prices_in
 from tillproof.learn.view import Control, View
 from tillproof.learn.words import spoken
 
 _HARMLESS_KEYS = ("Tab", "Escape", "ArrowUp", "ArrowDown", "End", "Home")
 _PAYING_ADDRESS = re.compile(r"(?i)paypal|stripe|/pay\b|checkout.session|/orders?/?$|charge")
+_HANDS_OVER = re.compile(
+    r"(?i)paypal|stripe|checkout.session|/(?:pay|orders?|done|finish|complete)/?$"
+)
 _UNSURE = "it may place the order"
 
 
@@ -140,22 +144,35 @@ def _leads_to_another_step(control: Control, view: View, fields: list[Control]) 
     is_gate = is_login or words.GUEST(said, *(field.words for field in fields))
     if is_gate or (control.role == "link" and (words.LOG_IN(said) or words.SIGN_UP(said))):
         return not _is_review(view, control, by_terms=False)
-    if _is_review(view, control) or _has_order_button(view, before=control):
+    asks_who = bool(kinds & PERSONAL) and words.NEXT_STEP(said)  # Then the box is about privacy.
+    if _is_review(view, control, by_terms=not asks_who) or _has_order_button(view, before=control):
         return False
-    names_a_step = words.NEXT_STEP(said) or words.THIS_ADDRESS(said) or words.SKIP(said)
+    if words.THIS_ADDRESS(said) or words.SKIP(said) or words.EARLY_STEP(said):
+        return True
+    names_a_step = words.NEXT_STEP(said)
+    if words.FINAL(said) and not names_a_step:
+        return False
     is_understood = names_a_step or words.ONWARD(said) or words.CHECKOUT(said)
-    # An order is placed beside its sum. In a language that we cannot read, any price may be that.
-    if not (names_a_sum(view.text) if is_understood else prices_in(view.text)):
-        return True
+    # An order is placed beside its sum, which need not be called a total.
+    shows_a_sum = names_a_sum(view.text) if is_understood else bool(prices_in(view.text))
     if control.role == "link":
-        return names_a_step or (words.CHECKOUT(said) and not words.ONWARD(said)) or _is_basket(view)
-    if any(map(_is_delivery_choice, fields)) or words.DELIVERY(spoken(view.main_heading)):
+        leads_in = words.CHECKOUT(said) and not words.ONWARD(said)
+        return names_a_step or leads_in or _is_basket(view) or not shows_a_sum
+    if control.posts and _HANDS_OVER.search(urlsplit(control.action).path):
+        return False
+    if _is_delivery_step(control, view, fields):
+        return names_a_step or _lists_a_payment_step(view) or not words.PAID_LATER(view.words)
+    if kinds & PERSONAL - {"password"}:  # The first half of an address form.
+        return names_a_step or words.ONWARD(said) or not shows_a_sum
+    if names_a_step and (_lists_a_payment_step(view) or not shows_a_sum):
         return True
-    if kinds & PERSONAL:
-        # A name with a way to reach its bearer is an address form's first half.
-        is_half_an_address = len(kinds & PERSONAL) > 1 and bool(kinds & {"name", "last_name"})
-        return is_half_an_address or names_a_step or _lists_a_payment_step(view)
-    return words.THIS_ADDRESS(said) or words.SKIP(said)
+    offers_more = any(c.is_pressable and words.ADD(c.words) for c in view.content)
+    return not prices_in(view.text) or (offers_more and not shows_a_sum)
+
+
+def _is_delivery_step(control: Control, view: View, fields: list[Control]) -> bool:
+    named = (spoken(view.main_heading), spoken(control.heading), words_of(view.url))
+    return any(map(_is_delivery_choice, fields)) or words.DELIVERY(*named)
 
 
 def _may_hide_a_payment_choice(control: Control, view: View, fields: list[Control]) -> bool:

@@ -11,6 +11,8 @@ from tillproof.core.errors import HarnessError
 from tillproof.learn import safety, words
 from tillproof.learn.barrier import Barrier
 from tillproof.learn.hosts import is_same_site, without_session
+from tillproof.learn.order_button import is_the_order_button
+from tillproof.learn.path import CheckoutPath
 from tillproof.learn.safety import Leeway, Refusal
 from tillproof.learn.setback import OrderPlaced, Setback
 from tillproof.learn.traffic import Traffic
@@ -41,6 +43,8 @@ class Tab:
         self.patient, self.timeout_s = patient, timeout_s
         self.traffic = Traffic(context, url, timeout_s)
         self.knows_the_buyer = False
+        self.path: CheckoutPath | None = None
+        """The path that is being replayed or healed."""
         self._seen_as_a_stranger: set[str] = set()
         self._is_removing = False
         context.add_init_script(reader_script())
@@ -91,7 +95,7 @@ class Tab:
         control = view.aimed_at
         if self.knows_the_buyer and safety.shows_a_placed_order(view):
             raise OrderPlaced
-        ruling = safety.judge(verb, value, control, view, known=self.knows_the_buyer)
+        ruling = self._judge(verb, value, control, view, known=self.knows_the_buyer)
         if isinstance(ruling, Refusal):
             message = f"“{control.label or control.tag}” was left alone, since {ruling.reason}."
             raise Setback("unsafe-step", message, healable=True)
@@ -104,6 +108,17 @@ class Tab:
                 return
             self.settle()
             self.check_the_page(stopped if control.is_pressable else None)
+
+    def may_press(self, control: Control, view: View, *, known: bool = False) -> bool:
+        ruling = self._judge("click", "", control, view, known=known or self.knows_the_buyer)
+        return not isinstance(ruling, Refusal)
+
+    def _judge(
+        self, verb: str, value: str, control: Control, view: View, *, known: bool
+    ) -> Leeway | Refusal:
+        if self.path and is_the_order_button(self.path, control, view):
+            return Refusal("it is the path's order button")
+        return safety.judge(verb, value, control, view, known=known)
 
     def settle(self, *, leave_field: bool = False, patient: bool | None = None) -> None:
         patient = self.patient if patient is None else patient

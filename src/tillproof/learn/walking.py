@@ -40,6 +40,7 @@ class Walk:
         old_steps = (*self.old.steps.add, *self.old.steps.checkout) if self.old else ()
         values = self.visits.values(self.buyer, old_steps)
         with self.visits.visit(values, Known(), patient=True) as stepper:
+            stepper.tab.path = self.old
             trail = Trail(stepper, Memory(old_steps), self.tell)
             try:
                 return self._walk(trail)

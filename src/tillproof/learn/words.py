@@ -81,6 +81,18 @@ _STEP = (
     r"|bezahlung|versand\w*|liefer\w+|\w*ubersicht|adresse|paiement|livraison|pago|envio|entrega"
 )
 NEXT_STEP = Words(rf"(?:to|zur|zum|zu den|vers|au|a la|al|a|con el|next|choose) {_THE}(?:{_STEP})")
+EARLY_STEP = Words(
+    rf"(?:to|zur|zum|vers|a la|al) {_THE}(?:shipping|delivery|address|versand\w*|livraison|envio)"
+)
+# On an address form these only send the address. Anywhere else they may well end the checkout.
+FINAL = Words(
+    "confirm|finish|done|submit|send|complete|bestatigen|absenden|abschicken|abschliessen|fertig",
+    "valider|confirmer|terminer|envoyer|confirmar|finalizar|terminar|enviar",
+)
+PAID_LATER = Words(
+    r"you (?:will )?pay|pay (?:on|at|the courier|later)|cash on|(?:an|by) invoice|nachnahme",
+    "auf rechnung|a la livraison|contra ?reembolso",
+)
 THIS_ADDRESS = Words(
     "this address|deliver here|ship here|diese adresse|cette adresse|esta direccion"
 )
@@ -134,7 +146,7 @@ TERMS = Words(
 )
 NEWSLETTER = Words("newsletter|subscribe|marketing|offers")
 REVIEW = Words(
-    r"review|preview|confirm\w*|check your|(?:last|final) step|almost|place (?:your )?order",
+    r"review|preview|confirm\w*|check your|(?:last|final) step|almost|nearly|place (?:your )?order",
     r"(?:uber)?prufen|bestatig\w+|bestellubersicht|verifi\w+|revis\w+|ultimo paso|derniere etape",
 )
 BINDING = Words(
