@@ -7,6 +7,8 @@ import pytest
 from support import ROOT
 
 from tillproof.engine import load_shop
+from tillproof.learn import path_file
+from tillproof.learn.path import CheckoutPath
 from tillproof.scenarios import catalogue
 from tillproof.shop.file import records, schema
 from tillproof.shop.file.values import Section
@@ -27,7 +29,17 @@ def test_the_manual_names_every_key_of_the_shop_file():
     pages = ("shop-file", "network", "assistants", "reports", "mutating")
     words = set(re.findall(r"\w+", " ".join(page(f"docs/{name}.md") for name in pages)))
     sections = [*Section.__subclasses__(), *records.Query.__subclasses__()]
+    sections = [s for s in sections if s.__module__.startswith("tillproof.shop.")]
     assert {key for section in sections for key in section.key_names()} - words == set()
+
+
+def test_the_manual_names_every_key_of_a_path_and_its_example_is_one():
+    manual = page("docs/paths.md")
+    sections = [s for s in Section.__subclasses__() if s.__module__ == CheckoutPath.__module__]
+    keys = {key for section in sections for key in section.key_names()}
+    assert keys - set(re.findall(r"\w+", manual)) == set()
+    path = path_file.loads("\n".join(re.findall(r"```toml\n(.*?)```", manual, re.S)))
+    assert path.access.secret == "{env.SHOP_SECRET}"
 
 
 def test_the_manuals_examples_are_one_valid_shop_file(tmp_path):

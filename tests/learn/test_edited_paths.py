@@ -10,7 +10,7 @@ from tillproof.learn.checking import check
 END = "]\nremove = ["
 TO_ORDER = {
     "by its name": '{ click = "role:button:Place order" }',
-    "by a wrapper": '{ click = "css:form:has(#nf-place-order) p:has(#nf-place-order), #nf-place-order" }',
+    "by a wrapper": '{ click = "css:#nf-place-order, :has(> #nf-place-order)" }',
     "by a key": '{ press = "css:input[type=radio]", value = "Enter" }',
     "by an address": '{ goto = "/checkout/complete" }',
     "as a tick": '{ check = "css:#nf-place-order" }',

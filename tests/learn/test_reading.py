@@ -4,13 +4,13 @@ from decimal import Decimal
 
 import pytest
 
-from tillproof.learn.barrier import Asked, objection
-from tillproof.learn.fields import kind_of
 from tillproof.learn.hosts import is_tracker, without_session
-from tillproof.learn.safety import Leeway
-from tillproof.learn.totals import prices_in, total_in
-from tillproof.learn.view import Control
-from tillproof.learn.walls import wall_in_answer
+from tillproof.learn.page.fields import kind_of
+from tillproof.learn.page.totals import prices_in, total_in
+from tillproof.learn.page.view import Control
+from tillproof.learn.visit.barrier import Asked, objection
+from tillproof.learn.visit.safety import Leeway
+from tillproof.learn.visit.walls import wall_in_answer
 
 SHOP = "https://shop.example"
 

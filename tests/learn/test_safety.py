@@ -2,11 +2,11 @@
 
 import pytest
 
-from tillproof.learn import payment
-from tillproof.learn.order_button import is_the_order_button
+from tillproof.learn.page import payment
+from tillproof.learn.page.view import look
 from tillproof.learn.path import CheckoutPath
-from tillproof.learn.safety import Leeway, Refusal, judge
-from tillproof.learn.view import look
+from tillproof.learn.visit.order_button import is_the_order_button
+from tillproof.learn.visit.safety import Leeway, Refusal, judge
 
 ADDRESS = """<label>Name <input name=n></label><label>Street <input name=s></label>
 <label>City <input name=c></label><label>Postcode <input name=p></label>"""

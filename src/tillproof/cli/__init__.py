@@ -27,8 +27,8 @@ from tillproof.cli.common import (
     patterns,
 )
 from tillproof.cli.compose import compose
-from tillproof.cli.monitor import monitor_app
 from tillproof.cli.init import init
+from tillproof.cli.monitor import monitor_app
 from tillproof.cli.mutate import mutate
 from tillproof.cli.paths import check, discover
 from tillproof.cli.repair import repair

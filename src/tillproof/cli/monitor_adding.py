@@ -13,8 +13,8 @@ from tillproof.core.durations import parse_duration
 from tillproof.core.errors import InputError
 from tillproof.core.redaction import Redactor
 from tillproof.learn import path_file
-from tillproof.learn.access import resolve
 from tillproof.learn.path import Access, Buyer, check_address
+from tillproof.learn.visit.access import resolve
 from tillproof.monitor import heartbeat, managing, overview
 from tillproof.monitor.errand import NO_MODEL
 from tillproof.report.lines import say, text

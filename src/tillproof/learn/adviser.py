@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from tillproof.core.spending import Allowance, Usage
-from tillproof.learn.view import Control, View
+from tillproof.learn.page.view import Control, View
 from tillproof.models import Ending, open_model
 
 if TYPE_CHECKING:

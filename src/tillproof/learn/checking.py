@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from tillproof.browser.chromium import Chromium
 from tillproof.core.checking import Check, CheckProblem, Heal, Status
 from tillproof.core.spending import Usage
 from tillproof.learn.path import CheckoutPath
 from tillproof.learn.path_file import difference
 from tillproof.learn.replay import Replay, replay
-from tillproof.learn.visiting import Visits
+from tillproof.learn.visit.visiting import Visits
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser
@@ -31,7 +32,7 @@ def check(
     *,
     heal: bool = True,
     adviser: "Adviser | None" = None,
-    browser: "Browser | None" = None,
+    browser: "Chromium | Browser | None" = None,
 ) -> Checked:
     """Without `browser`, one is started for this check."""
     started, start = datetime.now(UTC), time.monotonic()

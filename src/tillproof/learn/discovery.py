@@ -8,15 +8,15 @@ from urllib.parse import urlsplit
 from tillproof.browser.chromium import Chromium
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.spending import Usage
-from tillproof.learn.accounts import NeedsAnAccount
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.hosts import is_same_site, origin_of, without_session
+from tillproof.learn.page.words import BUY, ORDER, ORDER_OR_CHECKOUT, spoken
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known, Steps, check_address
 from tillproof.learn.replay import replay
-from tillproof.learn.setback import Setback
-from tillproof.learn.visiting import Visits
-from tillproof.learn.walking import Tell, Walk
-from tillproof.learn.words import BUY, ORDER, ORDER_OR_CHECKOUT, spoken
+from tillproof.learn.route.accounts import NeedsAnAccount
+from tillproof.learn.route.walking import Tell, Walk
+from tillproof.learn.visit.setback import Setback
+from tillproof.learn.visit.visiting import Visits
 
 _MOST_PRODUCTS = 3
 

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from tillproof.learn import payment, safety, words
-from tillproof.learn.advancing import End
 from tillproof.learn.hosts import host_of
-from tillproof.learn.order_button import page_of
+from tillproof.learn.page import payment, words
+from tillproof.learn.page.totals import is_at_least, total_in
+from tillproof.learn.page.view import Control, View
 from tillproof.learn.path import Expect, Means
-from tillproof.learn.setback import Setback, stuck
-from tillproof.learn.stepping import Aim, Stepper
-from tillproof.learn.tab import Tab
-from tillproof.learn.totals import is_at_least, total_in
-from tillproof.learn.trail import Trail
-from tillproof.learn.view import Control, View
+from tillproof.learn.route.advancing import End
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.order_button import page_of
+from tillproof.learn.visit.setback import Setback, stuck
+from tillproof.learn.visit.stepping import Aim, Stepper
+from tillproof.learn.visit.tab import Tab
 
 _NAMES: dict[Means, str] = {
     "stripe": "Stripe's frame",

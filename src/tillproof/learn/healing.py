@@ -2,15 +2,15 @@
 
 from tillproof.core.checking import CheckProblem
 from tillproof.learn.adviser import Adviser
-from tillproof.learn.memory import Memory
 from tillproof.learn.path import CheckoutPath, Steps
 from tillproof.learn.replay import Replay, problem_of, replay
-from tillproof.learn.setback import Setback
-from tillproof.learn.shopping import Shopping
-from tillproof.learn.stepping import Stepper
-from tillproof.learn.trail import Trail
-from tillproof.learn.visiting import Visits
-from tillproof.learn.walking import Walk, product_page
+from tillproof.learn.route.memory import Memory
+from tillproof.learn.route.shopping import Shopping
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.route.walking import Walk, product_page
+from tillproof.learn.visit.setback import Setback
+from tillproof.learn.visit.stepping import Stepper
+from tillproof.learn.visit.visiting import Visits
 
 
 def try_again(visits: Visits, path: CheckoutPath, failed: Replay) -> Replay:

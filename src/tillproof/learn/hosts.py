@@ -3,8 +3,8 @@
 import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from tillproof.learn.page.words import spoken
 from tillproof.learn.path import Means
-from tillproof.learn.words import spoken
 
 PROVIDERS: dict[Means, tuple[str, ...]] = {
     "stripe": ("stripe.com", "stripe.network"),

@@ -7,13 +7,14 @@ from functools import partial
 from urllib.parse import urlsplit
 
 from tillproof.core.checking import Cause, CheckProblem, TimedStep
-from tillproof.learn import expecting, words
+from tillproof.learn import expecting
+from tillproof.learn.page import words
+from tillproof.learn.page.words import spoken
 from tillproof.learn.path import CheckoutPath, Known
-from tillproof.learn.setback import Setback
-from tillproof.learn.stepping import Stepper, describe
-from tillproof.learn.traffic import Trouble
-from tillproof.learn.visiting import Visits
-from tillproof.learn.words import spoken
+from tillproof.learn.visit.setback import Setback
+from tillproof.learn.visit.stepping import Stepper, describe
+from tillproof.learn.visit.traffic import Trouble
+from tillproof.learn.visit.visiting import Visits
 from tillproof.shop.file.schema import Step
 
 ASSERTIONS = "payment step"

@@ -12,7 +12,7 @@ from tillproof.engine.stage import Stage
 from tillproof.engine.windows import Windows
 from tillproof.learn.drafting.plain.tape import Recorder, Tape
 from tillproof.learn.drafting.reading.tables import Ending, Purchase
-from tillproof.learn.view import View, look
+from tillproof.learn.page.view import View, look
 from tillproof.providers.base import APPROVE_BUTTON, CANCEL_LINK
 from tillproof.shop.actions import Performance
 from tillproof.shop.file.schema import Step

@@ -10,12 +10,12 @@ from tillproof.engine.stage import Stage
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.discovery import discover
 from tillproof.learn.drafting.buying.goods import products_of
-from tillproof.learn.memory import Memory
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known
-from tillproof.learn.setback import Setback
-from tillproof.learn.shopping import Shopping
-from tillproof.learn.trail import Trail
-from tillproof.learn.visiting import Visits
+from tillproof.learn.route.memory import Memory
+from tillproof.learn.route.shopping import Shopping
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit.setback import Setback
+from tillproof.learn.visit.visiting import Visits
 
 _PRODUCTS = 3
 _MOST_PRODUCTS = 6

@@ -7,9 +7,9 @@ from itertools import takewhile
 from textwrap import shorten
 
 from tillproof.learn.drafting.buying.customer import Product, step
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.words import spoken
 from tillproof.learn.path import CheckoutPath
-from tillproof.learn.totals import prices_in
-from tillproof.learn.words import spoken
 from tillproof.shop.file.schema import Step
 
 _LONGEST_SKU = 28

@@ -6,7 +6,7 @@ from typing import Any
 
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.drafting.draft import Place
-from tillproof.learn.view import Control, View
+from tillproof.learn.page.view import Control, View
 from tillproof.shop.file.schema import Step
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from importlib.resources import files
 
-from tillproof.learn import words
 from tillproof.learn.drafting.buying.customer import Customer, Product, step
-from tillproof.learn.naming import locators_for
-from tillproof.learn.totals import prices_in
-from tillproof.learn.words import spoken
+from tillproof.learn.page import words
+from tillproof.learn.page.naming import locators_for
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.words import spoken
 from tillproof.shop.file.schema import Step
 
 _CROSSES = ("x", "X", "×", "✕", "✖", "🗑")

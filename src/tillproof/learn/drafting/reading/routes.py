@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import Literal
 
 from tillproof.learn.drafting.reading.tables import Column, Purchase, Row, Table
-from tillproof.learn.words import spoken
+from tillproof.learn.page.words import spoken
 
 _MOST_JOINS = 3
 _MOST_ROUTES = 400

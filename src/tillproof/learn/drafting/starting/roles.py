@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from tillproof.learn.drafting.starting.variables import Variable
-from tillproof.learn.words import spoken
+from tillproof.learn.page.words import spoken
 
 Role = Literal[
     "port", "host", "url", "allowed-hosts", "gateway", "redis", "data-folder",

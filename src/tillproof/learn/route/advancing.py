@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
-from tillproof.learn import accounts, moves, payment, words
-from tillproof.learn.accounts import NeedsAnAccount
 from tillproof.learn.adviser import Adviser
-from tillproof.learn.fields import kind_of
-from tillproof.learn.forms import Forms
 from tillproof.learn.hosts import without_session
-from tillproof.learn.setback import Setback, stuck
-from tillproof.learn.totals import prices_in
-from tillproof.learn.trail import Trail
-from tillproof.learn.view import Control, View
+from tillproof.learn.page import payment, words
+from tillproof.learn.page.fields import kind_of
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.route import accounts, moves
+from tillproof.learn.route.accounts import NeedsAnAccount
+from tillproof.learn.route.forms import Forms
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit.setback import Setback, stuck
 
 _MOST_PRESSES = 25
 _MOST_TRIES_A_PAGE = 3

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from tillproof.learn import payment, words
-from tillproof.learn.fields import PERSONAL, POSTAL, kind_of
 from tillproof.learn.hosts import words_of
-from tillproof.learn.totals import names_a_sum, prices_in
-from tillproof.learn.view import Control, View
-from tillproof.learn.words import spoken
+from tillproof.learn.page import payment, words
+from tillproof.learn.page.fields import PERSONAL, POSTAL, kind_of
+from tillproof.learn.page.totals import names_a_sum, prices_in
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import spoken
 
 _HARMLESS_KEYS = ("Tab", "Escape", "ArrowUp", "ArrowDown", "End", "Home")
 _PAYING_ADDRESS = re.compile(r"(?i)paypal|stripe|/pay\b|checkout.session|/orders?/?$|charge")

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from tillproof.learn import payment, safety, words
 from tillproof.learn.hosts import is_same_site, without_session, words_of
-from tillproof.learn.setback import stuck
-from tillproof.learn.totals import prices_in
-from tillproof.learn.trail import Trail
-from tillproof.learn.view import Control, View
+from tillproof.learn.page import payment, words
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.setback import stuck
 
 _MOST_PRESSES = 2
 Ask = Callable[[View, list[Control]], Control | None]

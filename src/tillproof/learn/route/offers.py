@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from tillproof.learn import payment, safety, words
-from tillproof.learn.fields import kind_of
 from tillproof.learn.hosts import without_session
+from tillproof.learn.page import payment, words
+from tillproof.learn.page.fields import kind_of
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.view import Control, Tile, View
+from tillproof.learn.page.words import spoken
 from tillproof.learn.path import Product
-from tillproof.learn.totals import prices_in
-from tillproof.learn.view import Control, Tile, View
-from tillproof.learn.words import spoken
+from tillproof.learn.visit import safety
 
 _LONGEST_BUY = 25
 

@@ -2,12 +2,12 @@
 
 import re
 
-from tillproof.learn import words
-from tillproof.learn.fields import kind_of
 from tillproof.learn.hosts import provider_of
+from tillproof.learn.page import words
+from tillproof.learn.page.fields import kind_of
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import Words, spoken
 from tillproof.learn.path import Means
-from tillproof.learn.view import Control, View
-from tillproof.learn.words import Words, spoken
 
 _FRAME_NAMES: tuple[Means, ...] = ("stripe", "braintree", "adyen", "paypal")
 _CARD_FRAME = Words(r"card|payment|karte\w*|carte bancaire|tarjeta|cvc|cvv")

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from tillproof.learn.view import Control
-from tillproof.learn.words import Words, spoken
+from tillproof.learn.page.view import Control
+from tillproof.learn.page.words import Words, spoken
 
 POSTAL = frozenset({"address", "house_number", "postcode", "city", "state", "country"})
 PERSONAL = frozenset({"email", "password", "username", "first_name", "last_name", "name", "phone"})

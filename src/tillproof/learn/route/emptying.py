@@ -1,18 +1,24 @@
 """Learns how to take the product out again, so that checks hold no stock and fill no basket."""
 
-from tillproof.learn import safety, words
-from tillproof.learn.fields import kind_of
-from tillproof.learn.setback import Setback
-from tillproof.learn.shopping import Basket
-from tillproof.learn.trail import Trail
-from tillproof.learn.view import Control, View
-from tillproof.learn.words import spoken
+from functools import partial
+
+from tillproof.learn.page import words
+from tillproof.learn.page.fields import kind_of
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import spoken
+from tillproof.learn.route.shopping import Basket
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.setback import Setback
 from tillproof.shop.file.schema import Step
+
+_MOST_BUTTONS = 2
 
 
 def learn_to_remove(trail: Trail, basket: Basket) -> tuple[Step, ...]:
     """Nothing, where no way was found that empties the basket."""
-    for way in (_by_a_button, _by_a_quantity_of_zero) if basket.url else ():
+    by_buttons = [partial(_by_a_button, place=place) for place in range(_MOST_BUTTONS)]
+    for way in (*by_buttons, _by_a_quantity_of_zero) if basket.url else ():
         try:
             trail.cut()
             trail.go_to(basket.url)
@@ -25,7 +31,7 @@ def learn_to_remove(trail: Trail, basket: Basket) -> tuple[Step, ...]:
     return ()
 
 
-def _by_a_button(trail: Trail, view: View, product: str) -> bool:
+def _by_a_button(trail: Trail, view: View, product: str, *, place: int) -> bool:
     def removes(control: Control) -> bool:
         told = (control.words, control.marked, spoken(control.href.partition("//")[2]))
         is_usable = control.role == "checkbox" or (
@@ -37,7 +43,7 @@ def _by_a_button(trail: Trail, view: View, product: str) -> bool:
     found = sorted(
         filter(removes, view.content),
         key=lambda c: (bool(c.overlay), words.BASKET(c.words) and not c.tile),
-    )
+    )[place:]
     if not found:
         return False
     trail.use(found[0], product=product)
@@ -45,11 +51,13 @@ def _by_a_button(trail: Trail, view: View, product: str) -> bool:
     if found[0].role == "checkbox" and any(c.identity == found[0].identity for c in after.content):
         return _update(trail, after, found[0], product)
     asking = (c for c in after.content if c.overlay and c.on_top and c.role == "button")
-    if sure := next(
-        (c for c in asking if words.REMOVE(c.words) and c.number != found[0].number), None
-    ):
+    if sure := next((c for c in asking if _agrees(c) and c.number != found[0].number), None):
         trail.use(sure)
     return True
+
+
+def _agrees(button: Control) -> bool:
+    return words.REMOVE(button.words) or words.ACCEPT(button.words) or button.words == "confirm"
 
 
 def _by_a_quantity_of_zero(trail: Trail, view: View, product: str) -> bool:

@@ -10,7 +10,7 @@ from playwright.sync_api import BrowserContext, ConsoleMessage, Error, Request, 
 
 from tillproof.learn.hosts import is_same_site, is_tracker
 from tillproof.learn.path import Known
-from tillproof.learn.walls import Wall, wall_in_answer
+from tillproof.learn.visit.walls import Wall, wall_in_answer
 
 _WAITED_FOR = ("document", "xhr", "fetch", "script")
 _PICTURES = ("image", "media", "font")

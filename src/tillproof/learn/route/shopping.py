@@ -3,19 +3,20 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from tillproof.learn import safety, words
 from tillproof.learn.adviser import Adviser
-from tillproof.learn.basket import open_the_basket
-from tillproof.learn.forms import is_real, written
 from tillproof.learn.hosts import without_session
-from tillproof.learn.offers import Offer, choice_of, offers_by, offers_on
+from tillproof.learn.page import words
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import spoken
 from tillproof.learn.path import Product
-from tillproof.learn.setback import Setback, stuck
-from tillproof.learn.shelves import Shelves
-from tillproof.learn.totals import prices_in
-from tillproof.learn.trail import Trail
-from tillproof.learn.view import Control, View
-from tillproof.learn.words import spoken
+from tillproof.learn.route.basket import open_the_basket
+from tillproof.learn.route.forms import is_real, written
+from tillproof.learn.route.offers import Offer, choice_of, offers_by, offers_on
+from tillproof.learn.route.shelves import Shelves
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.setback import Setback, stuck
 from tillproof.shop.file.schema import Step
 
 _MOST_FAILURES = 5

@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
+from tillproof.learn.page.words import Words, spoken
 from tillproof.learn.path import Total
-from tillproof.learn.words import Words, spoken
 
 _NUMBER = r"\d{1,3}(?:[., \u00a0\u202f']\d{3})+(?:[.,]\d{1,2})?(?!\d)|\d+(?:[.,]\d{1,2})?(?!\d)"
 _CODES = "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|SEK|NOK|DKK|PLN|CZK|HUF|MXN|BRL|INR|ZAR|SGD|HKD|CNY"

@@ -8,16 +8,17 @@ from typing import Any, TypeVar
 from playwright.sync_api import BrowserContext, Dialog, Error, Locator, Page
 
 from tillproof.core.errors import HarnessError
-from tillproof.learn import safety, words
-from tillproof.learn.barrier import Barrier
 from tillproof.learn.hosts import is_same_site, without_session
-from tillproof.learn.order_button import is_the_order_button
+from tillproof.learn.page import words
+from tillproof.learn.page.view import READER, Control, View, look, reader_script
 from tillproof.learn.path import CheckoutPath
-from tillproof.learn.safety import Leeway, Refusal
-from tillproof.learn.setback import OrderPlaced, Setback
-from tillproof.learn.traffic import Traffic
-from tillproof.learn.view import READER, Control, View, look, reader_script
-from tillproof.learn.walls import Wall, wall_in_answer, wall_on
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.barrier import Barrier
+from tillproof.learn.visit.order_button import is_the_order_button
+from tillproof.learn.visit.safety import Leeway, Refusal
+from tillproof.learn.visit.setback import OrderPlaced, Setback
+from tillproof.learn.visit.traffic import Traffic
+from tillproof.learn.visit.walls import Wall, wall_in_answer, wall_on
 
 _Found = TypeVar("_Found")
 _POLL_MS = 15

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, unquote_plus, urlsplit
 
 from tillproof.learn.hosts import is_tracker, origin_of, provider_of
-from tillproof.learn.safety import Leeway
+from tillproof.learn.visit.safety import Leeway
 
 if TYPE_CHECKING:
     from playwright.sync_api import Browser

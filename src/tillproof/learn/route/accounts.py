@@ -2,11 +2,11 @@
 
 from urllib.parse import urlsplit
 
-from tillproof.learn import words
-from tillproof.learn.fields import PERSONAL, POSTAL, kind_of
-from tillproof.learn.setback import Setback
-from tillproof.learn.view import Control, View
-from tillproof.learn.words import spoken
+from tillproof.learn.page import words
+from tillproof.learn.page.fields import PERSONAL, POSTAL, kind_of
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import spoken
+from tillproof.learn.visit.setback import Setback
 
 _CREDENTIALS = {"email", "password", "username"}
 

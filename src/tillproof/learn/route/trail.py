@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Error
 
-from tillproof.learn import safety
 from tillproof.learn.hosts import origin_of, without_session
-from tillproof.learn.memory import Memory
-from tillproof.learn.naming import locators_for
-from tillproof.learn.setback import OrderPlaced, stuck
-from tillproof.learn.stepping import Stepper, best_closer, describe
-from tillproof.learn.view import Control, View
+from tillproof.learn.page.naming import locators_for
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.route.memory import Memory
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.setback import OrderPlaced, stuck
+from tillproof.learn.visit.stepping import Stepper, best_closer, describe
 from tillproof.shop.file.schema import Step
 
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
+from playwright.sync_api import Browser, Error
+
 from tillproof.browser.chromium import Chromium, launch_for_the_web
 from tillproof.core.redaction import Redactor
-from tillproof.learn.access import outgoing_address, resolve, with_variables
-from tillproof.learn.barrier import Barrier
 from tillproof.learn.hosts import origin_of
 from tillproof.learn.path import Access, Buyer, Known
-from tillproof.learn.stepping import Stepper
-from tillproof.learn.tab import Tab
+from tillproof.learn.visit.access import outgoing_address, resolve, with_variables
+from tillproof.learn.visit.barrier import Barrier
+from tillproof.learn.visit.stepping import Stepper
+from tillproof.learn.visit.tab import Tab
 from tillproof.shop.file.schema import Step
 from tillproof.shop.templates import names_in
-
-from playwright.sync_api import Browser, Error  # isort: skip (a missing extra is explained above)
 
 
 class Visits:

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tillproof.learn.words import spoken
+from tillproof.learn.page.words import spoken
 
 if TYPE_CHECKING:
     from playwright.sync_api import Frame, Page
@@ -176,7 +176,7 @@ class View:
 @cache
 def reader_script() -> str:
     names = ("reader.js", "selectors.js", "timers.js")
-    parts = (files(__package__).joinpath("page", name).read_text("utf-8") for name in names)
+    parts = (files(__package__).joinpath("scripts", name).read_text("utf-8") for name in names)
     return f"(() => {{ if ({READER}) return;\n{''.join(parts)}{_EXPORTS}}})();"
 
 

@@ -50,9 +50,11 @@ function selectorsFor(element, product) {
   const blockSelector = block && (ownSelectors(block).findLast((s) => s.includes(".")) ?? block.localName);
   // Within a tile, what is the same for every product comes first: a line's id changes.
   const inTile = block && block !== element && !block.querySelector("h1") ? [...worded, ...own.filter(isClassy), plain, ...own] : [];
+  const within = () => `${blockSelector}:has-text(${quoted((named ? product : tile.title).slice(0, 80))})`;
   return {
     testid: attribute(element, "data-testid"),
-    in_tile: inTile.map((s) => `${blockSelector}:has-text(${quoted((named ? product : tile.title).slice(0, 80))}) ${s}`),
+    // A drawer may repeat the whole list, which an ancestor's id then tells apart.
+    in_tile: ["", ...anchors.slice(-1)].flatMap((anchor) => inTile.map((s) => `${anchor} ${within()} ${s}`.trim())),
     own: [...own.filter((selector) => !isClassy(selector)), ...inner],
     placed: [...anchors.flatMap((anchor) => [...near, ...worded].map((s) => `${anchor} ${s}`)), ...own.filter(isClassy), ...worded],
     by_position: byPosition(element),

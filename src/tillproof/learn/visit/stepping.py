@@ -9,13 +9,14 @@ from playwright.sync_api import Error, Frame, Locator
 
 from tillproof.browser.locating import find, in_frame
 from tillproof.core.errors import InputError
-from tillproof.learn import safety, words
 from tillproof.learn.hosts import origin_of, provider_of, without_session
-from tillproof.learn.naming import FIT_IN_PART
+from tillproof.learn.page import words
+from tillproof.learn.page.naming import FIT_IN_PART
+from tillproof.learn.page.view import READER, Control, View, look, view_of
 from tillproof.learn.path import Known
-from tillproof.learn.setback import Setback, stuck
-from tillproof.learn.tab import Tab
-from tillproof.learn.view import READER, Control, View, look, view_of
+from tillproof.learn.visit import safety
+from tillproof.learn.visit.setback import Setback, stuck
+from tillproof.learn.visit.tab import Tab
 from tillproof.shop.file.schema import Step
 from tillproof.shop.templates import fill, fill_url
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
 from tillproof.learn import expecting
-from tillproof.learn.advancing import Advancing
 from tillproof.learn.adviser import Adviser
-from tillproof.learn.emptying import learn_to_remove
-from tillproof.learn.forms import Forms
-from tillproof.learn.memory import Memory
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known, Steps
-from tillproof.learn.setback import Setback
-from tillproof.learn.shopping import Shopping
-from tillproof.learn.trail import Trail
-from tillproof.learn.visiting import Visits
+from tillproof.learn.route.advancing import Advancing
+from tillproof.learn.route.emptying import learn_to_remove
+from tillproof.learn.route.forms import Forms
+from tillproof.learn.route.memory import Memory
+from tillproof.learn.route.shopping import Shopping
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit.setback import Setback
+from tillproof.learn.visit.visiting import Visits
 
 Tell = Callable[[str], None]
 

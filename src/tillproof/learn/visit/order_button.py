@@ -6,8 +6,8 @@ from itertools import takewhile
 from urllib.parse import urlsplit
 
 from tillproof.learn.hosts import without_session
+from tillproof.learn.page.view import Control, View
 from tillproof.learn.path import CheckoutPath
-from tillproof.learn.view import Control, View
 
 
 def is_the_order_button(path: CheckoutPath, control: Control, view: View) -> bool:

@@ -8,14 +8,14 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Error
 
-from tillproof.learn import words
 from tillproof.learn.hosts import is_same_site, without_session, words_of
-from tillproof.learn.offers import Offer, offers_on
-from tillproof.learn.setback import Setback
-from tillproof.learn.totals import prices_in
-from tillproof.learn.trail import Trail
-from tillproof.learn.view import READER, Control, View
-from tillproof.learn.words import Words, spoken
+from tillproof.learn.page import words
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.view import READER, Control, View
+from tillproof.learn.page.words import Words, spoken
+from tillproof.learn.route.offers import Offer, offers_on
+from tillproof.learn.route.trail import Trail
+from tillproof.learn.visit.setback import Setback
 
 _MOST_PAGES = 30
 _FILE = re.compile(r"(?i)\.(?:jpe?g|png|gif|webp|svg|pdf|zip|xml|rss|mp4)$")

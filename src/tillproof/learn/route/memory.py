@@ -6,10 +6,10 @@ from contextlib import suppress
 from playwright.sync_api import Error, Page
 
 from tillproof.browser.locating import find
-from tillproof.learn.fields import kind_in, kind_of
-from tillproof.learn.naming import FIT_IN_PART
-from tillproof.learn.view import READER, Control, View
-from tillproof.learn.words import spoken
+from tillproof.learn.page.fields import kind_in, kind_of
+from tillproof.learn.page.naming import FIT_IN_PART
+from tillproof.learn.page.view import READER, Control, View
+from tillproof.learn.page.words import spoken
 from tillproof.shop.file.schema import Step
 
 

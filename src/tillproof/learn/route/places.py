@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from tillproof.learn.page.view import View
 from tillproof.learn.path import Buyer
-from tillproof.learn.view import View
 
 
 class Place(NamedTuple):

@@ -8,8 +8,8 @@ from itertools import islice
 from playwright.sync_api import Error, Page
 
 from tillproof.browser.locating import in_frame
-from tillproof.learn.totals import prices_in
-from tillproof.learn.view import READER, Control
+from tillproof.learn.page.totals import prices_in
+from tillproof.learn.page.view import READER, Control
 
 FIT_IN_PART = ("text:", "role:radio:", "role:checkbox:")
 """Their names often end in a price. Any other locator in a list must fit as a whole."""

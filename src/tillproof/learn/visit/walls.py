@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tillproof.learn.view import View
-from tillproof.learn.words import Words, spoken
+from tillproof.learn.page.view import View
+from tillproof.learn.page.words import Words, spoken
 
 HOW_TO_ALLOW = (
     "Ask the shop's owner to let these checks through: by a secret header (access.secret), or by "

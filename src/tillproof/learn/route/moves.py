@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from enum import IntEnum, auto
 
-from tillproof.learn import accounts, payment, safety, words
-from tillproof.learn.fields import kind_of
 from tillproof.learn.hosts import without_session
-from tillproof.learn.view import Control, View
-from tillproof.learn.words import spoken
+from tillproof.learn.page import payment, words
+from tillproof.learn.page.fields import kind_of
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import spoken
+from tillproof.learn.route import accounts
+from tillproof.learn.visit import safety
 
 _LONGEST_NAME = 9
 

@@ -1,0 +1,1 @@
+"""Reads a page as a buyer would: its controls, its words, its prices and its means of payment."""

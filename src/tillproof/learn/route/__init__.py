@@ -1,0 +1,1 @@
+"""The rules that find a route from a shop's first page to its payment step."""

@@ -1,0 +1,1 @@
+"""A guarded visit to a live shop. Nothing here lets an order be placed."""
