@@ -92,3 +92,16 @@ def test_a_dead_proxy_is_not_the_shops_fault(browser, path):
 def test_a_missing_variable_is_named(path):
     with pytest.raises(InputError, match=r"access\.secret needs \{env\.NO_SUCH_KEY\}"):
         check(path.model_copy(update={"access": Access(secret="{env.NO_SUCH_KEY}")}))
+
+
+def test_a_frozen_page_is_down_and_does_not_hang_the_check(browser, path):
+    class Frozen(Proxy):
+        def do_GET(self):
+            self.answer(200, [("Content-Type", "text/html")], b"<p>Hi<script>for(;;);</script>")
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Frozen) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        changes = {"url": f"http://127.0.0.1:{server.server_port}", "access": Access(timeout_s=4)}
+        report = check(path.model_copy(update=changes), browser=browser).report
+        server.shutdown()
+    assert (report.status, report.problems[0].message) == ("down", "The page froze for 6 s.")

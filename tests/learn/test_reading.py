@@ -43,6 +43,12 @@ def test_prices(text, price):
         ("Subtotal $10.00\nTotal $NaN", None),
         ("Subtotal $10.00\nTotal\nundefined", None),
         ("Subtotal $10.00\nTotal $0.00", None),
+        ("Total (tax incl.) €24.00\nGift card amount £0.00\nTotal paid $0.00", "total"),
+        ("Total IVA incluido 24,00 €\nTotal impuestos 0,00 €", "total"),
+        ("Amount due\n$5.00", "total"),
+        ("Total -£24.00", None),
+        ("Gesamt 0,00 €\nVersandbetrag 4,00 €", None),
+        ("Total\nSpend £30.00 more to pay no shipping", "amount"),
         ("Thank you", None),
     ],
 )
@@ -93,6 +99,8 @@ def test_a_payment_is_never_confirmed(asked, leeway):
     "asked",
     [
         Asked("POST", f"{SHOP}/?wc-ajax=checkout"),
+        Asked("POST", f"{SHOP}/?rest_route=%2Fwc%2Fstore%2Fv1%2Fcheckout"),
+        Asked("POST", f"{SHOP}/module/ps_wirepayment/validation"),
         Asked("POST", f"{SHOP}/rest/V1/guest-carts/1/payment-information"),
         Asked("GET", f"{SHOP}/checkout_process.php", kind="Document"),
         Asked("POST", f"{SHOP}/checkout", "action=place_order&x=1"),
@@ -113,6 +121,7 @@ def test_an_order_request_passes_only_as_an_address_form(asked):
         Asked("GET", f"{SHOP}/img/confirm_order.gif", kind="Image"),
         Asked("GET", f"{SHOP}/products/capture", kind="Document"),
         Asked("GET", f"{SHOP}/api/v1/payments"),
+        Asked("GET", f"{SHOP}/product/complete-order-book", kind="Document"),
         Asked("GET", "https://api.stripe.com/v1/elements/sessions"),
     ],
 )
@@ -128,6 +137,7 @@ def test_ordinary_requests_pass(asked):
         (200, {}, "Please verify you are a human", ""),
         (429, {}, "Slow down", ""),
         (503, {}, "Service unavailable. Cloudflare Ray ID 1", None),
+        (503, {}, "Maintenance\nWe will be back in just a moment.", None),
         (521, {}, "Web server is down. Cloudflare", None),
         (403, {}, "CSRF verification failed", None),
     ],

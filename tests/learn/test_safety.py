@@ -6,7 +6,7 @@ from tillproof.learn.page import payment
 from tillproof.learn.page.view import look
 from tillproof.learn.path import CheckoutPath
 from tillproof.learn.visit.order_button import is_the_order_button
-from tillproof.learn.visit.safety import Leeway, Refusal, judge
+from tillproof.learn.visit.safety import Leeway, Refusal, judge, shows_a_placed_order
 
 ADDRESS = """<label>Name <input name=n></label><label>Street <input name=s></label>
 <label>City <input name=c></label><label>Postcode <input name=p></label>"""
@@ -163,3 +163,20 @@ def test_an_order_button_is_known_after_its_methods_have_gone(view_of, checkout,
     )
     view = view_of(form(ADDRESS, TOTAL, button("Next")))
     assert is_the_order_button(path, view.controls[-1], view) is is_it
+
+
+@pytest.mark.parametrize(
+    ("html", "is_placed"),
+    [
+        ("<h1>Thank you for your order</h1>", True),
+        ("<p>Your order has been received.</p>", True),
+        ("<p>Any order placed before 2pm ships today.</p>", False),
+        ("<p>Thank you for your order! Now choose how to pay.</p>" + METHODS, False),
+    ],
+)
+def test_a_receipt_is_told_from_a_promise(view_of, html, is_placed):
+    assert shows_a_placed_order(view_of(html)) is is_placed
+
+
+def test_a_panels_title_is_no_order_button(view_of):
+    assert payment.order_buttons(view_of(METHODS + "<h4><a href=#>Confirm Order</a></h4>")) == []

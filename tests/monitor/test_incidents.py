@@ -91,6 +91,14 @@ def test_an_alert_has_the_step_and_the_cause_and_tells_what_came_before(watch):
     assert incidents == [("down", ""), ("degraded", "down")]
 
 
+@pytest.mark.parametrize("before", [[], [DOWN, DOWN]])
+def test_a_placed_order_alerts_at_once_and_stops_the_checks(watch, before):
+    watch.play(*before, seen("down", cause="order-placed"))
+    assert watch.titles()[len(before) // 2 :] == ["an order may have been placed"]
+    with watch.database.reading() as session:
+        assert session.query(Monitor).one().paused
+
+
 def test_a_wall_is_not_called_a_broken_checkout(watch):
     wall = seen("blocked", "Cloudflare shows a challenge.", hint="Add a WAF custom rule.")
     watch.play(wall, wall)

@@ -33,8 +33,9 @@ HEALED_PATH = PATH.replace("text:Add", "text:Buy")
 
 
 def seen(status, message="It failed.", step="click text:Add", hint="", path="", **more):
+    cause = more.pop("cause", "missing-control")
     is_well = status in ("up", "healed")
-    problem = CheckProblem(cause="missing-control", step=step, message=message, hint=hint)
+    problem = CheckProblem(cause=cause, step=step, message=message, hint=hint)
     report = Check(
         status=status,
         url=URL,

@@ -106,7 +106,7 @@ def run_discover(
         say(console, text(f"The path that was in {out} is now {kept}", "dim"))
     holds_a_password = found.path.buyer.password and not buyer.password
     path_file.write(out, path_file.dumps(found.path), private=bool(holds_a_password))
-    _print_path(console, found.path, is_sure=found.is_sure)
+    _print_path(console, found.path, names_an_order=found.names_an_order)
     for note in found.notes:
         wrapped(console, note, 2)
     print_usage(console, found.usage)
@@ -151,12 +151,12 @@ def _save_the_heal(console: Console, file: Path, written: str, healed: CheckoutP
             say(console, f"{file} is now version {healed.version}. The one before is {kept}")
 
 
-def _print_path(console: Console, path: CheckoutPath, *, is_sure: bool) -> None:
+def _print_path(console: Console, path: CheckoutPath, *, names_an_order: bool) -> None:
     from tillproof.learn.expecting import named
 
     expect, known = path.expect, (*path.known.requests, *path.known.errors)
     console.print()
-    if is_sure:
+    if expect.payment or names_an_order:
         say(console, text("Reached the payment step.", "bold green"))
     else:
         say(
@@ -175,6 +175,10 @@ def _print_path(console: Console, path: CheckoutPath, *, is_sure: bool) -> None:
     }
     for name, value in rows.items():
         say(console, text(f"  {name:<14}", "dim"), value)
+    if expect.payment and not names_an_order:
+        wrapped(
+            console, "If a review page follows that button, it will not be checked.", 2, "yellow"
+        )
     if known:
         say(console, text("  These fail already, and will not count as news:", "yellow"))
         for signature in known:

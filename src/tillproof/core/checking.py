@@ -14,6 +14,7 @@ Cause = Literal[
     "missing-control",
     "unusable-control",
     "unsafe-step",
+    "order-placed",
     "sold-out",
     "payment",
     "total",

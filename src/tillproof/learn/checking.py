@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from tillproof.browser.chromium import Chromium
 from tillproof.core.checking import Check, CheckProblem, Heal, Status
+from tillproof.core.errors import HarnessError
 from tillproof.core.spending import Usage
 from tillproof.learn.path import CheckoutPath
 from tillproof.learn.path_file import difference
@@ -49,6 +50,9 @@ def check(
         address = visits.outgoing_address()
     notes = list(dict.fromkeys(done.notes))
     if path.access.address_lookup and address is None:
+        if done.setback and done.setback.cause == "unreachable":
+            message = "Neither the shop nor the address lookup can be reached."
+            raise HarnessError(message, "Check this machine's connection, and access.proxy.")
         notes.append("The outgoing address could not be looked up.")
     problems = [*([done.problem] if done.setback else []), *refused, *done.troubles]
     report = Check(

@@ -10,7 +10,7 @@ from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.spending import Usage
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.hosts import is_same_site, origin_of, without_session
-from tillproof.learn.page.words import BUY, ORDER, ORDER_OR_CHECKOUT, spoken
+from tillproof.learn.page.words import BUY, ORDER, ORDER_OR_CHECKOUT, WALLETS, spoken
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known, Steps, check_address
 from tillproof.learn.replay import replay
 from tillproof.learn.route.accounts import NeedsAnAccount
@@ -30,18 +30,17 @@ class Discovery:
     """Where an account had to be made: the steps that made it on the way."""
 
     @property
-    def is_sure(self) -> bool:
-        """Whether the path ends at the payment step, and not only at a button that is unsure."""
+    def names_an_order(self) -> bool:
+        """Whether the last button says that it orders. Any other was only too unsure to press."""
         named = spoken(" ".join(self.path.expect.order_button))
-        return (
-            bool(self.path.expect.payment) or ORDER(named) or ORDER_OR_CHECKOUT(named) or BUY(named)
-        )
+        return any(says(named) for says in (ORDER, ORDER_OR_CHECKOUT, BUY, WALLETS))
 
 
 class NotReached(HarnessError):
     screenshot: bytes | None = None
     usage = Usage()
     is_blocked = False
+    has_ordered = False
 
 
 def discover(
@@ -153,5 +152,6 @@ def _not_reached(setback: Setback, walk: Walk) -> NotReached:
         hint = f"{hint} With --model NAME, a model is asked where the rules are stuck.".strip()
     error = NotReached(walk.visits.redact(message), hint)
     error.screenshot, error.is_blocked = walk.screenshot, setback.cause == "bot-wall"
+    error.has_ordered = setback.cause == "order-placed"
     error.usage = walk.adviser.usage if walk.adviser else Usage()
     return error

@@ -27,6 +27,7 @@ _NAMES: dict[Means, str] = {
     "methods": "the choice of payment methods",
 }
 _CARDS = {"stripe", "adyen", "braintree", "card-fields"}
+_ON_PURPOSE = "If that is on purpose, take it out of expect.payment, or learn the path anew."
 _MOST_METHODS = 3
 _ASSERTION_PATIENCE_S = {False: 2, True: 5}
 
@@ -133,7 +134,10 @@ def _payment(view: View, expect: Expect, stepper: Stepper) -> Setback | None:
         controls = found.get(means, [])
         if not controls:
             return Setback(
-                "payment", f"The payment step lacks {_NAMES[means]}.", healable="methods" in found
+                "payment",
+                f"The payment step lacks {_NAMES[means]}.",
+                _ON_PURPOSE,
+                healable="methods" in found,
             )
         if (
             all(stepper.is_newly_broken(c.href) for c in controls if c.role == "frame")
@@ -166,7 +170,11 @@ def _button(aim: Aim | None, expect: Expect) -> Setback | None:
 def _may_be_the_order_button(aim: Aim, tab: Tab) -> bool:
     """A locator may come to find a decoy, or the Continue of a form that was turned down."""
     control = aim.control
-    is_decoy = control.furniture or (words.ASIDE(control.words) and not payment.says_order(control))
+    is_decoy = (
+        control.furniture
+        or control.is_title
+        or (words.ASIDE(control.words) and not payment.says_order(control))
+    )
     if is_decoy or not (control.is_pressable or control.role == "frame"):
         return False
     return not tab.may_press(control, aim.view, known=True)
@@ -175,16 +183,20 @@ def _may_be_the_order_button(aim: Aim, tab: Tab) -> bool:
 def _reworded(stepper: Stepper, view: View) -> Aim | None:
     """A button that plainly orders is the order button, whatever became of the old locators."""
     plain = (c for c in payment.order_buttons(view) if c.role == "button" and not c.overlay)
-    for control in plain:
+    means = [
+        c
+        for some in payment.means_on(view).values()
+        for c in some
+        if not payment.is_express(c, view)
+    ]
+    last_means = max(map(view.controls.index, means), default=-1)
+    # One that stands among the means of payment is a tab, such as "Pay by card".
+    for control in (c for c in plain if c.submits or view.controls.index(c) > last_means):
         says_so = words.ORDER(control.words) or words.ORDER_OR_CHECKOUT(control.words)
         sends_the_payment = (
             control.submits
             and words.BUY(control.words)
-            and any(
-                other.form == control.form
-                for some in payment.means_on(view).values()
-                for other in some
-            )
+            and any(other.form == control.form for other in means)
         )
         if (says_so or sends_the_payment) and not payment.is_provider_button(control):
             with suppress(Setback):

@@ -85,14 +85,21 @@ def _discover(errand: Errand, adviser: "Adviser | None", remarks: list[str]) -> 
             errand.url, buyer=buyer, access=access, adviser=adviser, may_sign_up=seed.sign_up
         )
     except NotReached as error:
-        if not error.is_blocked:
+        if not (error.is_blocked or error.has_ordered):
             return Outcome(error=" ".join([str(error), *remarks]), screenshot=error.screenshot)
-        wall = CheckProblem(
-            cause="bot-wall", step="discover", message=error.message, hint=error.hint
+        problem = CheckProblem(
+            cause="bot-wall" if error.is_blocked else "order-placed",
+            step="discover",
+            message=error.message,
+            hint=error.hint,
         )
         seconds = (datetime.now(UTC) - started).total_seconds()
         report = Check(
-            status="blocked", url=errand.url, started=started, seconds=seconds, problems=(wall,)
+            status="blocked" if error.is_blocked else "down",
+            url=errand.url,
+            started=started,
+            seconds=seconds,
+            problems=(problem,),
         )
         return Outcome(report=report, screenshot=error.screenshot)
     return Outcome(path=path_file.dumps(found.path), notes=(*found.notes, *remarks))

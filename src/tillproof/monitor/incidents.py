@@ -34,11 +34,21 @@ def settle(
         assert earlier
         message = wording.closing(monitor, earlier, now)
         return [*alerts, _raise(session, monitor, earlier, message, now)]
-    incident = Incident(monitor_id=monitor.id, subject=CHECKOUT, trouble=state, opened=now)
-    incident.step = wording.one_line(report.problems[0].step) if report.problems else ""
-    incident.cause = wording.one_line(report.problems[0].message) if report.problems else ""
+    incident = _incident(monitor, state, report, now)
     message = wording.opening(monitor, state, report, earlier, now)
     return [*alerts, _raise(session, monitor, incident, message, now, check_id)]
+
+
+def ordered(
+    session: Session, monitor: Monitor, report: Check, check_id: int, now: datetime
+) -> list[Alert]:
+    """It has an alert of its own, even while the checkout is known to be down."""
+    monitor.state = "down"
+    if earlier := open_incident(session, monitor, CHECKOUT):
+        earlier.closed, earlier.ending = now, "down"
+        session.flush()
+    incident, message = _incident(monitor, "down", report, now), wording.ordering(monitor, report)
+    return [_raise(session, monitor, incident, message, now, check_id)]
 
 
 def stop(
@@ -61,6 +71,13 @@ def catch_up(session: Session, monitor: Monitor, recipient: Recipient, now: date
     query = select(Alert).join(Incident).filter_by(monitor_id=monitor.id, closed=None)
     for alert in session.scalars(query.order_by(Alert.id)).all():
         session.add(Delivery(alert=alert, recipient=recipient, due=now))
+
+
+def _incident(monitor: Monitor, state: State, report: Check, now: datetime) -> Incident:
+    incident = Incident(monitor_id=monitor.id, subject=CHECKOUT, trouble=state, opened=now)
+    incident.step = wording.one_line(report.problems[0].step) if report.problems else ""
+    incident.cause = wording.one_line(report.problems[0].message) if report.problems else ""
+    return incident
 
 
 def _raise(

@@ -129,6 +129,10 @@ def _after_report(
     if monitor.stage != "heal":
         monitor.failure = failure
     allowlist.count(monitor, report, now)
+    if any(problem.cause == "order-placed" for problem in report.problems):
+        rounds.after_an_order(monitor, now)
+        row.verdict = "down"
+        return incidents.ordered(session, monitor, report, row.id, now)
     row.verdict = state = rounds.after_report(monitor, report, now)
     return incidents.settle(session, monitor, state, report, row.id, now) if state else []
 

@@ -63,6 +63,12 @@ def after_discovery(monitor: Monitor, now: datetime) -> None:
     _go_on(monitor, "check", now)
 
 
+def after_an_order(monitor: Monitor, now: datetime) -> None:
+    """A second check would place a second order, so a person must look first."""
+    monitor.paused, monitor.watched, monitor.checked = True, False, now
+    _end_round(monitor, now)
+
+
 def after_error(monitor: Monitor, error: str, now: datetime) -> None:
     """Decides nothing: a failure that no heal could be tried on may still be harmless."""
     if monitor.stage == "heal" and monitor.state == "down":

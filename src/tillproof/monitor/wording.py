@@ -68,6 +68,20 @@ def opening(
     return _message(monitor, tone, title, lines)
 
 
+def ordering(monitor: Monitor, report: Check) -> Message:
+    problem = report.problems[0]
+    lines = [
+        f"A check seems to have placed an order at {one_line(monitor.url)}, so checks are paused.",
+        "",
+        f"Step: {one_line(problem.step)}",
+        f"Cause: {one_line(problem.message)}",
+        "",
+        f"What to do: {one_line(problem.hint)}",
+        f"Then: tillproof monitor resume {shlex.quote(monitor.name)}",
+    ]
+    return _message(monitor, "failure", "an order may have been placed", lines)
+
+
 def closing(monitor: Monitor, incident: Incident, now: datetime) -> Message:
     was_blocked = incident.trouble == "blocked"
     lines = [

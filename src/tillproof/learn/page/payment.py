@@ -92,7 +92,7 @@ def order_buttons(view: View) -> list[Control]:
         said = control.words
         if control.role == "frame":
             return 3 if means_of(control, view) and is_express(control, view) else None
-        if not control.is_pressable or len(said.split()) > 10:
+        if not control.is_pressable or control.is_title or len(said.split()) > 10:
             return None
         is_aside = words.ASIDE(said) or words.ADD(said) or words.REMOVE(said) or words.UPDATE(said)
         if is_aside or words.LOG_IN(said) or words.GUEST(said) or words.COOKIES(said):

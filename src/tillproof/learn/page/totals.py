@@ -15,15 +15,19 @@ _PRICE = re.compile(
     r"|(?P<bare>(?<![\d.,])\d[\d.,]{0,12}[.,]\d\d)(?![.,]?\d|\s?(?:%|kg|cm))"
 )
 _GARBLED = re.compile(r"(?<![A-Za-z])(?:NaN|NAN|undefined|null|None|Infinity)\b|\{\{|\[object")
-_TOTAL = Words(
-    r"totale?|totaal\w*|\w*summe|gesamt\w*|\w+betrag|endpreis|montant|importe",
-    "amount(?: due)?|(?:to|you) pay|due(?: today)?|zu zahlen|a payer|a pagar",
+_NEGATIVE = re.compile(rf"(?<!\w)[-\u2212](?:{_CURRENCY})?\d")
+_TOTAL = Words(r"totale?|totaal\w*|(?:gesamt|end|rechnungs)?summe|gesamt\w*|end(?:preis|betrag)")
+# These name the total only on a page that has no plainer word for it.
+_AMOUNT_DUE = Words(
+    r"^(?:(?:order )?amount|montant|importe|(?:rechnungs|zahl)?betrag|balance|due)",
+    "^(?:to pay|you pay|(?:noch )?zu zahlen\\w*|(?:net |reste )?a pa[yg][ea]r)",
 )
 _SUBTOTAL = Words(r"sub ?totale?|subtotaal|zwischensumme|sous total|(?:items?|products?) total")
 _OTHER_SUM = Words(
-    r"(?:tax|vat|shipping|delivery|discount|line) (?:total|amount)|savings?|saved",
-    r"total (?:tax\w*|vat|tva|iva|shipping|delivery|discounts?|weight|items|quantity)",
+    r"tax\w*|vat|tva|iva|mwst|impuestos?|shipping|delivery|livraison|envio|versand\w*|discounts?",
+    r"savings?|saved|weight|quantity|paid|gift|line|total items",
 )
+_INCLUDED = Words(r"in[ck]l?\w*|exc?l\w*|with|ttc|zzgl|hors")
 _LONGEST_LABEL = 80
 _LINES_TO_THE_AMOUNT = 2
 _RANKS: tuple[Total, ...] = ("amount", "subtotal", "total")
@@ -53,33 +57,39 @@ def is_at_least(found: Total | None, wanted: Total) -> bool:
 
 
 def _sums(text: str) -> tuple[list[Decimal | None], list[Decimal | None]]:
+    """The totals and the subtotals, with None for one that is garbled."""
     lines = [line.strip() for line in text.splitlines() if line.strip()]
-    totals: list[Decimal | None] = []
-    subtotals: list[Decimal | None] = []
+    found: dict[Words, list[Decimal | None]] = {_SUBTOTAL: [], _TOTAL: [], _AMOUNT_DUE: []}
     for index, line in enumerate(lines):
-        words = spoken(line) if len(line) <= _LONGEST_LABEL else ""
-        if _OTHER_SUM(words) or not (_TOTAL(words) or _SUBTOTAL(words)):
-            continue
-        following = lines[index + 1 : index + 1 + _LINES_TO_THE_AMOUNT]
-        for place, candidate in enumerate([line, *following]):
-            stated = re.sub(r"\(.*?\)", "", candidate)  # Brackets hold the tax that is included.
-            rest = spoken(re.sub(_CURRENCY, "", _PRICE.sub("", stated)))
-            prices, is_garbled = prices_in(stated), _GARBLED.search(stated)
-            # Under a column that is headed "Total" stands a product's name, and not its sum.
-            if place and not is_garbled and len(rest) > 3 and not _is_a_remark(rest):
-                break
-            if prices or is_garbled:
-                is_part = _SUBTOTAL(words) and len(prices) < 2
-                (subtotals if is_part else totals).append(None if is_garbled else max(prices))
-                break
-    return totals, subtotals
+        label = spoken(_without_brackets(line)) if len(line) <= _LONGEST_LABEL else ""
+        kind = next((says for says in found if says(label)), None)
+        if kind and not (_OTHER_SUM(label) and not _INCLUDED(label)):
+            amounts = _amounts_for(lines[index : index + 1 + _LINES_TO_THE_AMOUNT])
+            holds_both = kind is _SUBTOTAL and len(amounts) > 1
+            best = None if None in amounts else max(filter(None, amounts), default=Decimal(0))
+            found[_TOTAL if holds_both else kind] += [best] if amounts else []
+    return found[_TOTAL] or found[_AMOUNT_DUE], found[_SUBTOTAL]
 
 
-def _is_a_remark(words: str) -> bool:
-    return bool(re.match(r"in[ck]l\w*|exc?l\w*|zzgl|ttc|iva incl", words))
+def _amounts_for(lines: list[str]) -> list[Decimal | None]:
+    """Those in the label's own line, or in one just below that holds nothing else."""
+    for place, line in enumerate(map(_without_brackets, lines)):
+        if _GARBLED.search(line) or (_NEGATIVE.search(line) and prices_in(line)):
+            return [None] if not place or len(spoken(line).split()) <= 3 else []
+        # Under a column that is headed "Total" stands a product's name, and not its sum.
+        rest = spoken(re.sub(_CURRENCY, "", _PRICE.sub("", line)))
+        if place and len(rest) > 3 and not _INCLUDED(rest):
+            break
+        if prices := prices_in(line):
+            return [*prices]
+    return []
+
+
+def _without_brackets(line: str) -> str:
+    """They hold the tax that is included, or a count."""
+    return re.sub(r"\(.*?\)", "", line)
 
 
 def _decimal(number: str) -> Decimal:
-    whole, cents = re.fullmatch(r"(.*?)(?:[.,](\d{1,2}))?", number, re.S).groups("")  # type: ignore[union-attr]
-    digits = re.sub(r"[^\d-]", "", whole)
-    return Decimal(f"{digits}.{cents}" if cents else digits)
+    whole, mark, cents = re.sub(r"[.,](?=\d{1,2}$)", "|", number).partition("|")
+    return Decimal(re.sub(r"[^\d-]", "", whole) + ("." if mark else "") + cents)

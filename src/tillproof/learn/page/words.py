@@ -156,7 +156,8 @@ BINDING = Words(
 )
 PLACED = Words(
     r"thanks?(?: you)? for (?:your|the) (?:order|purchase)",
-    r"order (?:\w+ )?(?:has been |was |is )?(?:placed|received|confirmed|completed)",
+    r"^(?:thanks? (?:you )?)?(?:your )?order (?:\w+ )?(?:has been |was |is )?"
+    r"(?:placed|received|confirmed|completed|processed)(?! (?:before|by|after|within|once|when))",
     r"dank fur (?:ihre|deine)n? (?:bestellung|einkauf)|merci (?:pour|de) votre (?:commande|achat)",
     r"commande (?:est )?confirmee|gracias por (?:su|tu) (?:pedido|compra)|pedido recibido",
 )

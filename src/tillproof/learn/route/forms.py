@@ -79,7 +79,9 @@ class Forms:
         if not self._country_names:
             named = self._trail.tab.page.evaluate(_REGION_NAMES, [codes, view.language or "en"])
             self._country_names = {c: [*named[c], *COUNTRY_NAMES.get(c, ()), c] for c in named}
-        country = self.buyer.country or home_of(view)
+        country = self.buyer.country or home_of(
+            view, " ".join(page.text for page in self._trail.stepper.pages)
+        )
         menu = next((f for f in fields if kind_of(f) == "country" and f.options), None)
         if menu and not self.buyer.country:
             offered = {c: o for c in PLACES if (o := _option_named(menu, self._country_names[c]))}

@@ -45,10 +45,10 @@ _TONGUES = {
 }
 
 
-def home_of(view: View) -> str:
-    """The country that a page seems to be written for."""
+def home_of(view: View, prices: str = "") -> str:
+    """The country that a page seems to be written for. `prices` is text that holds some."""
     language, _, region = view.language.upper().replace("_", "-").partition("-")
-    if language == "EN" and "£" in view.text:
+    if language in ("EN", "") and "£" in view.text + prices:
         return "GB"
     said = " ".join([view.words, *(control.words for control in view.content)])
     heard = (code for code, signs in _TONGUES.items() if any(sign in said for sign in signs))

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote, unquote_plus, urlsplit
+from urllib.parse import parse_qsl, unquote, unquote_plus, urlsplit
 
 from tillproof.learn.hosts import is_tracker, origin_of, provider_of
 from tillproof.learn.visit.safety import Leeway
@@ -21,26 +21,27 @@ _ASSETS = ("Script", "Stylesheet", "Font", "Media")
 _CONFIRMS_A_PAYMENT = re.compile(
     r"/(?:payment|setup)_(?:intents|pages)/[^/]+/(?:confirm|capture)|/v1/charges\b"
     r"|/orders?/[^/]+/(?:capture|authorize|confirm-payment-source)|/payment/[^/]+/execute"
-    r"|/(?:capture|confirm|execute|process|complete|make|submit)[-_]?(?:payment|paypal)"
+    r"|/(?:capture|confirm|execute|process|complete|submit)[-_]?(?:payment|paypal)"
     r"|/payment_methods/(?:credit_cards|paypal_accounts)",
     re.I,
 )
 _CONFIRMS_WHEN_WRITTEN = re.compile(
     r"(?i)/v\d+/(?:sessions/[^/]+/)?payment(?:s|details)(?:/details)?/?$"
-    r"|/(?:capture|charge)(?:[-_]order)?/?$"
+    r"|/(?:capture|charge)(?:[-_]order)?/?$|/(?:pay|make[-_]?payment|payments?/confirm)/?$"
 )
 _PAYS_IN_ITS_BODY = re.compile(
     r"(?i)\b(?:charge|authorize)(?:PaymentMethod|CreditCard)\b|\btokenizeCreditCard\b"
 )
 _ORDER = r"(?:place|submit|confirm|complete|save|create|finali[sz]e|finish)[-_]?order"
 _PLACES_AN_ORDER = re.compile(
-    rf"[/=]{_ORDER}(?![a-z])|checkout_process|wc-ajax=checkout\b"
-    r"|/(?:orders?|checkout)/(?:place|finish|finali[sz]e|process)(?![a-z])|payment/\w+[/.|]confirm",
+    rf"[/=]{_ORDER}(?![a-z]|-[a-z])|checkout_process|wc-ajax=checkout\b"
+    r"|/(?:orders?|checkout)/(?:place|finish|finali[sz]e)(?![a-z])|payment/\w+[/.|]confirm"
+    r"|/module/\w+/validation|controller=validation\b",
     re.I,
 )
 _PLACES_WHEN_WRITTEN = re.compile(
     r"(?i)/wc/store(?:/v\d)?/checkout/?$|/payment-information$|/carts/[^/]+/(?:order|complete|checkout)$"
-    r"|/checkout/(?:order|confirm|complete)/?$|/orders/?$"
+    r"|/checkout/(?:order|confirm|complete|process)/?$|/orders?/?$"
 )
 _ORDERS_IN_ITS_BODY = re.compile(
     rf"(?i)(?:^|&)(?:action=)?\w*{_ORDER}(?:=|&|$)|\b(?:{_ORDER}|checkoutComplete|SubmitForCompletion)\s*\("
@@ -64,7 +65,8 @@ def objection(asked: Asked, leeway: Leeway, form_action: str = "") -> str | None
     if asked.moves_the_page and provider_of(asked.url):
         return "it leaves for the payment provider"
     parts = urlsplit(asked.url)
-    path, address = unquote(parts.path), unquote(f"{parts.path}?{parts.query}")
+    address = unquote(f"{parts.path}?{parts.query}")
+    path = dict(parse_qsl(parts.query)).get("rest_route") or unquote(parts.path)
     sends_the_address = leeway is Leeway.ADDRESS and writes and not provider_of(asked.url)
     if sends_the_address and asked.url == form_action.partition("#")[0]:
         return None
@@ -109,6 +111,10 @@ class Barrier:
         kinds = ("Document", "XHR", "Fetch", "Ping", "Other", "Image", "EventSource")
         patterns = [{"urlPattern": "*"}] if headers else [{"resourceType": kind} for kind in kinds]
         self._session.send("Fetch.enable", {"patterns": patterns})
+
+    def browser_pid(self) -> int:
+        processes = self._session.send("SystemInfo.getProcessInfo")["processInfo"]
+        return next(int(process["id"]) for process in processes if process["type"] == "browser")
 
     def lift(self) -> None:
         self._session.detach()

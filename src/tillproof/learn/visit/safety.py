@@ -87,7 +87,11 @@ def is_about_cookies(control: Control) -> bool:
 
 
 def shows_a_placed_order(view: View) -> bool:
-    return words.PLACED(*(spoken(text) for _, text in view.headings[:3]), view.words[:200])
+    lines = [*(text for _, text in view.headings[:3]), *view.text.strip().split("\n")[:5]]
+    if not words.PLACED(*map(spoken, lines)):
+        return False
+    # A page that still asks for the order is only telling what will happen to it.
+    return not (_pay_controls(view) or _has_order_button(view) or is_address_form(view.content))
 
 
 def _judge_press(control: Control, view: View, *, known: bool) -> Leeway | Refusal:
@@ -161,7 +165,8 @@ def _leads_to_another_step(control: Control, view: View, fields: list[Control]) 
     if control.posts and _HANDS_OVER.search(urlsplit(control.action).path):
         return False
     if _is_delivery_step(control, view, fields):
-        return names_a_step or _lists_a_payment_step(view) or not words.PAID_LATER(view.words)
+        settles_it = words.PAID_LATER(view.words) or words.PAYMENT(spoken(view.main_heading))
+        return names_a_step or _lists_a_payment_step(view) or not settles_it
     if kinds & PERSONAL - {"password"}:  # The first half of an address form.
         return names_a_step or words.ONWARD(said) or not shows_a_sum
     if names_a_step and (_lists_a_payment_step(view) or not shows_a_sum):

@@ -17,13 +17,13 @@ class Setback(Exception):
     @property
     def is_final(self) -> bool:
         """No other way may be tried."""
-        return self.cause == "bot-wall" or isinstance(self, OrderPlaced)
+        return self.cause in ("bot-wall", "order-placed")
 
 
 class OrderPlaced(Setback):
     def __init__(self) -> None:
         super().__init__(
-            "unsafe-step",
+            "order-placed",
             "The shop says that an order has been placed, by a step that showed no sign of that.",
             "Cancel that order. Do not check this shop until its order button says what it does.",
         )

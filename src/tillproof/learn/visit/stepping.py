@@ -95,7 +95,8 @@ class Stepper:
         ]:
             found = in_frame(self.tab.page.main_frame, locator, exact=exact).filter(visible=True)
             try:
-                answer = found.evaluate_all(f"found => {READER}.aimAt(found, false)")
+                with self.tab.watchdog.watching():
+                    answer = found.evaluate_all(f"found => {READER}.aimAt(found, false)")
             except Error as error:
                 if "selector" in error.message.lower() or "role" in error.message.lower():
                     raise InputError(f"{locator!r} is not a valid locator.") from None
@@ -153,7 +154,8 @@ class Stepper:
             return False
         if is_inner and not (frame.url.startswith("http") and frame.frame_element().is_visible()):
             return False
-        view = look(frame, whole=False)
+        with self.tab.watchdog.watching():
+            view = look(frame, whole=False)
         # Consent managers fill a frame of their own, in which nothing lies over anything.
         for control in view.controls if is_inner and words.COOKIES(view.words) else ():
             control.overlay, control.on_top = view.text, True

@@ -19,12 +19,14 @@ from tillproof.learn.visit.safety import Leeway, Refusal
 from tillproof.learn.visit.setback import OrderPlaced, Setback
 from tillproof.learn.visit.traffic import Traffic
 from tillproof.learn.visit.walls import Wall, wall_in_answer, wall_on
+from tillproof.learn.visit.watchdog import Watchdog
 
 _Found = TypeVar("_Found")
 _POLL_MS = 15
 _QUIET_S = 0.25
 # After this long, a page that keeps reading or moving is taken as it is.
 _RESTLESS_S = 3
+_GRACE_S = 2
 _GESTURE_MS = 4000
 _OUR_SIDE = ("ERR_PROXY", "ERR_SOCKS", "ERR_INTERNET_DISCONNECTED", "ERR_NETWORK_CHANGED")
 
@@ -43,6 +45,7 @@ class Tab:
         self.context, self.barrier, self.url = context, barrier, url
         self.patient, self.timeout_s = patient, timeout_s
         self.traffic = Traffic(context, url, timeout_s)
+        self.watchdog = Watchdog(barrier.browser_pid(), timeout_s + _GRACE_S)
         self.knows_the_buyer = False
         self.path: CheckoutPath | None = None
         """The path that is being replayed or healed."""
@@ -55,7 +58,7 @@ class Tab:
 
     def look(self, *, whole: bool = True) -> View:
         for _ in range(3):
-            with suppress(Error):
+            with self.watchdog.watching(), suppress(Error):
                 return look(self.page, whole=whole)
             self.settle()  # The page is on its way to another.
         raise Setback("error-page", "The page never comes to rest, or has crashed.")
@@ -99,7 +102,8 @@ class Tab:
         ruling = self._judge(verb, value, control, view, known=self.knows_the_buyer)
         if isinstance(ruling, Refusal):
             message = f"“{control.label or control.tag}” was left alone, since {ruling.reason}."
-            raise Setback("unsafe-step", message, healable=True)
+            hint = "If the path's file asks for that, take the step out."
+            raise Setback("unsafe-step", message, hint, healable=True)
         if not self.knows_the_buyer:
             self._seen_as_a_stranger.add(without_session(view.url))
         self.knows_the_buyer |= verb == "fill" and safety.tells_who_buys(control)
@@ -128,7 +132,7 @@ class Tab:
         deadline = calm_since + 2 * self.timeout_s
         while (now := time.monotonic()) < deadline:
             pulse: dict[str, Any] = {"state": "loading"}
-            with suppress(Error):
+            with self.watchdog.watching(), suppress(Error):
                 pulse = self.page.evaluate(f"leave => {READER}?.pulse(leave)", leave_field) or {}
             if traffic.is_owed or pulse.get("state") == "loading":
                 calm_since = restless_since = now
@@ -163,6 +167,7 @@ class Tab:
         try:
             self.page.wait_for_timeout(milliseconds)
         except Error:
+            self.watchdog.check()
             raise HarnessError("The browser ended in the middle of the walk.") from None
 
     def check_the_page(self, stopped_before: int | None = None, *, is_opened: bool = False) -> None:
@@ -213,7 +218,7 @@ class Tab:
         return setback
 
     def screenshot(self) -> bytes | None:
-        with suppress(Error):
+        with suppress(Error, Setback), self.watchdog.watching():
             height = min(self.page.evaluate("document.documentElement.scrollHeight"), 2400)
             clip: Any = {"x": 0, "y": 0, "width": 1280, "height": max(height, 800)}
             return self.page.screenshot(

@@ -20,7 +20,7 @@ _ROUTING_KEYS = ("route", "action", "controller", "wc-ajax", "main_page", "do", 
 _ID_OR_HASH = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z_]*\d)\w{6,}|(?<![A-Za-z])\d+")
 # The first is told better by the request itself, and the others by the barrier.
 _ECHO = re.compile(r"Failed to load resource|net::ERR_ABORTED")
-_CUT_SHORT = re.compile(r"(?i)failed to fetch|network ?error|abort")
+_CUT_SHORT = re.compile(r"Failed to fetch$|AbortError|(?:Network Error|Request aborted)$")
 _MOST_KEPT = 200
 
 
@@ -150,7 +150,9 @@ class Traffic:
         host, slash, rest = described.partition("/")
         # Which pictures a page shows changes from visit to visit.
         rest = f"* ({request.resource_type}s)" if request.resource_type in _PICTURES else rest
-        signature = f"{host}{slash}{_ID_OR_HASH.sub('*', rest)}"
+        # A request that is known to be refused is news when it comes to crash.
+        crashes = " 5xx" if how.startswith("answered 5") else ""
+        signature = f"{host}{slash}{_ID_OR_HASH.sub('*', rest)}{crashes}"
         if request.resource_type == "document":
             self.failed_frames[request.url.partition("#")[0]] = signature
         self.failed.setdefault(signature, Trouble(f"{described} {how}.", self.step))

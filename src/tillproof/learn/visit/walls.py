@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tillproof.learn.page.view import View
-from tillproof.learn.page.words import Words, spoken
+from tillproof.learn.page.view import Control, View
+from tillproof.learn.page.words import ASIDE, Words, spoken
 
 HOW_TO_ALLOW = (
     "Ask the shop's owner to let these checks through: by a secret header (access.secret), or by "
@@ -26,7 +26,7 @@ _HEADERS = {
 }
 _VENDORS = {
     "Wordfence": r"wordfence|your access to this site has been limited",
-    "Cloudflare": r"cloudflare|\bray id\b|just a moment|cf-chl",
+    "Cloudflare": r"cloudflare|\bray id\b|^just a moment|<title>just a moment|cf-chl",
     "DataDome": r"datadome|captcha-delivery",
     "HUMAN": r"perimeterx|px-captcha|press (?:&|and) hold",
     "Imperva": r"incapsula|imperva|pardon our interruption",
@@ -68,7 +68,9 @@ def wall_in_answer(status: int, headers: Mapping[str, str], text: str) -> Wall |
     vendor = next((name for name, sign in _VENDORS.items() if re.search(sign, text, re.I)), "")
     is_challenge = _CHALLENGE(spoken(text[:5000]))
     if status in _REFUSALS:
-        names_a_wall = vendor and (status != 503 or re.search(r"(?i)wordfence|just a moment", text))
+        names_a_wall = vendor and (
+            status != 503 or re.search(r"(?i)wordfence|(?:^|<title>)just a moment", text)
+        )
         names_bots = status == 403 and re.search(r"(?i)\b(?:bots?|captcha|firewall)\b", text)
         return Wall(vendor) if status == 429 or is_challenge or names_a_wall or names_bots else None
     return Wall(vendor) if is_challenge and status < 500 and len(text) < _LONGEST_WALL else None
@@ -76,13 +78,20 @@ def wall_in_answer(status: int, headers: Mapping[str, str], text: str) -> Wall |
 
 def wall_on(view: View, status: int, headers: Mapping[str, str]) -> Wall | None:
     """Asked only when the way is barred, so a captcha in a form counts as the reason."""
-    frames = [c for c in view.controls if c.shown and c.role == "frame"]
+    frames = [control for control in view.content if control.role == "frame"]
     sources = " ".join(f"{frame.href} {frame.name}" for frame in frames)
     if wall := wall_in_answer(status, headers, f"{view.title}\n{view.text}\n{sources}"):
         return wall
     asking = [
         f for f in frames if _CAPTCHA_FRAME.search(f.href + f.name) and "invisible" not in f.href
     ]
-    if asking or any(c.is_field and "captcha" in f"{c.words} {c.marked}" for c in view.content):
+    fields = (c for c in view.content if c.is_field and "captcha" in f"{c.words} {c.marked}")
+    # One in a form for reviews or a newsletter bars nobody from buying.
+    if any(not _is_in_a_side_form(control, view) for control in (*asking, *fields)):
         return Wall("Cloudflare" if "cloudflare" in sources.lower() else "a captcha")
     return None
+
+
+def _is_in_a_side_form(control: Control, view: View) -> bool:
+    buttons = [c.words for c in view.content if c.submits and c.form == control.form]
+    return bool(buttons) and all(map(ASIDE, buttons))

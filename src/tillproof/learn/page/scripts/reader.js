@@ -216,7 +216,7 @@ function describe(element, headings, whole) {
     marks: marksOf(element),
     around: surroundingsOf(element),
     heading: tidy(headings.findLast(before)?.innerText),
-    is_title: Boolean(element.closest(HEADINGS) ?? element.querySelector(HEADINGS)),
+    is_title: Boolean(element.closest(`${HEADINGS},summary,[role=tab]`) ?? element.querySelector(HEADINGS)),
     disabled: isDisabled(element),
     furniture: isFurniture(element),
     group: numberOf(group),
