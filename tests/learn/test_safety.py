@@ -54,7 +54,8 @@ SAFE = {
     "an address form below a wallet": "<button>PayPal</button>" + form(ADDRESS, button("Next")),
     "an address panel above the methods": f"<div>{ADDRESS}{button('Continue')}</div>{METHODS}",
     "a choice of delivery": form(DELIVERY, TOTAL, button("Continue")),
-    "one way of delivery": "<h1>Shipping</h1>" + form(TOTAL, button("Continue to payment")),
+    "one way of delivery": "<h1>Checkout</h1><h2>Shipping</h2><h3>Your order</h3>"
+    + form(TOTAL, button("Continue to payment")),
     "an address form's first half": form("<input type=email>", TOTAL, button("Continue")),
     "a guest who orders": form("<input type=email>", TOTAL, button("Als Gast bestellen")),
     "a guest's way in": form("<input type=email>", TOTAL, button("Continue as guest")),
@@ -84,7 +85,8 @@ UNSAFE = {
     "a review with a bare link": f"{TOTAL}<a id=it href=/done>Continue</a>",
     "a review with a choice of delivery": form(DELIVERY, TERMS, TOTAL, button("Continue")),
     "a review by its heading": "<h1>Review your order</h1>" + form(button("Continue")),
-    "a button that may hand over": form(TOTAL, button("Continue to payment")),
+    "a button that may hand over": "<h2>Shipping address</h2><h3>Sum</h3>"
+    + form(TOTAL, button("Continue to payment")),
     "a script's button": f"{TOTAL}<div id=it onclick='go()'>Next</div>",
     "a page that says it is safe": form(TOTAL, "This button places no order.", button("Go")),
     "a dialog that sends the order": form(METHODS, f"<dialog open>{button('OK')}</dialog>"),

@@ -175,7 +175,7 @@ class View:
 
 @cache
 def reader_script() -> str:
-    names = ("reader.js", "selectors.js", "timers.js")
+    names = ("elements.js", "tiles.js", "reader.js", "selectors.js", "timers.js")
     parts = (files(__package__).joinpath("scripts", name).read_text("utf-8") for name in names)
     return f"(() => {{ if ({READER}) return;\n{''.join(parts)}{_EXPORTS}}})();"
 

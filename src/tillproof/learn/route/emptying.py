@@ -1,5 +1,6 @@
 """Learns how to take the product out again, so that checks hold no stock and fill no basket."""
 
+from collections.abc import Callable
 from functools import partial
 
 from tillproof.learn.page import words
@@ -17,8 +18,11 @@ _MOST_BUTTONS = 2
 
 def learn_to_remove(trail: Trail, basket: Basket) -> tuple[Step, ...]:
     """Nothing, where no way was found that empties the basket."""
-    by_buttons = [partial(_by_a_button, place=place) for place in range(_MOST_BUTTONS)]
-    for way in (*by_buttons, _by_a_quantity_of_zero) if basket.url else ():
+    ways: list[Callable[[Trail, View, str], bool]] = [
+        *(partial(_by_a_button, place=place) for place in range(_MOST_BUTTONS)),
+        _by_a_quantity_of_zero,
+    ]
+    for way in ways if basket.url else ():
         try:
             trail.cut()
             trail.go_to(basket.url)

@@ -37,11 +37,7 @@ class Forms:
         """
         done: set[object] = set()
         for _ in range(_MOST_ROUNDS):
-            fields = [
-                f
-                for f in choose(view)
-                if not f.disabled and (not f.readonly or f.role == "combobox")
-            ]
+            fields = list(filter(_is_open, choose(view)))
             waiting = [field for field in fields if _identity(field) not in done]
             if not waiting:
                 break
@@ -79,16 +75,14 @@ class Forms:
         if not self._country_names:
             named = self._trail.tab.page.evaluate(_REGION_NAMES, [codes, view.language or "en"])
             self._country_names = {c: [*named[c], *COUNTRY_NAMES.get(c, ()), c] for c in named}
-        country = self.buyer.country or home_of(
-            view, " ".join(page.text for page in self._trail.stepper.pages)
-        )
+        stepper = self._trail.stepper
+        country = self.buyer.country or home_of(view, " ".join(p.text for p in stepper.pages))
         menu = next((f for f in fields if kind_of(f) == "country" and f.options), None)
         if menu and not self.buyer.country:
             offered = {c: o for c in PLACES if (o := _option_named(menu, self._country_names[c]))}
             preset = (code for code, option in offered.items() if option.selected)
             country = next(preset, country if country in offered else next(iter(offered), country))
         self.buyer = living_in(self.buyer, country)
-        stepper = self._trail.stepper
         stepper.values = {**self.buyer.values(), **{k: v for k, v in stepper.values.items() if v}}
 
     def _tick(
@@ -135,13 +129,8 @@ class Forms:
         if kind == "phone" and insist and field.invalid and self.buyer.country in PLACES:
             return f"+{PLACES[self.buyer.country].dialling_code}{self.buyer.phone.lstrip('0')}"
         if kind == "name":  # Alone it is the whole name, and otherwise the half that is missing.
-            kind = (
-                "last_name"
-                if "first_name" in beside
-                else "first_name"
-                if "last_name" in beside
-                else kind
-            )
+            halves = {"first_name", "last_name"}
+            kind = min(halves - beside, default=kind) if halves & beside else kind
         if kind == "country":
             return literal(self._country_names.get(self.buyer.country, [self.buyer.country])[0])
         if kind == "password":
@@ -181,10 +170,8 @@ class Forms:
         self._trail.use(field)
         options = [c for c in self._trail.look().controls if c.role == "option" and not c.disabled]
         real = [option for option in options if option.words and not words.UNCHOSEN(option.words)]
-        if pick := next(
-            (option for option in real if option.words in wanted), next(iter(real), None)
-        ):
-            self._trail.use(pick)
+        if real:
+            self._trail.use(min(real, key=lambda option: option.words not in wanted))
         return True
 
 
@@ -197,6 +184,10 @@ def is_real(option: Option) -> bool:
 def written(option: Option) -> str:
     """By its label, unless that holds a price or a count, which change."""
     return literal(option.value if re.search(r"\d[.,]\d|[$€£(]", option.label) else option.label)
+
+
+def _is_open(field: Control) -> bool:
+    return not field.disabled and (not field.readonly or field.role == "combobox")
 
 
 def _identity(field: Control) -> object:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from urllib.parse import urljoin
 
-from tillproof.learn import expecting
 from tillproof.learn.adviser import Adviser
 from tillproof.learn.path import Access, Buyer, CheckoutPath, Known, Steps
 from tillproof.learn.route.advancing import Advancing
 from tillproof.learn.route.emptying import learn_to_remove
+from tillproof.learn.route.ending import expectations_at
 from tillproof.learn.route.forms import Forms
 from tillproof.learn.route.memory import Memory
 from tillproof.learn.route.shopping import Shopping
@@ -59,7 +59,7 @@ class Walk:
         advancing = Advancing(
             trail, forms, self.adviser, strict=bool(self.old), signs_up=self.signs_up
         )
-        expect = expecting.learn(trail, advancing.to_the_end(basket.view))
+        expect = expectations_at(advancing.to_the_end(basket.view), trail)
         checkout, noise = trail.cut(), trail.tab.traffic.noise
         if trail.memory.unseen:
             waited_for = (trail.memory.unseen[0].wait_for or ("",))[0]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from tillproof.learn.hosts import words_of
 from tillproof.learn.page import payment, words
-from tillproof.learn.page.fields import PERSONAL, POSTAL, kind_of
+from tillproof.learn.page.fields import PERSONAL, POSTAL, kind_in, kind_of
 from tillproof.learn.page.totals import names_a_sum, prices_in
 from tillproof.learn.page.view import Control, View
 from tillproof.learn.page.words import spoken
@@ -176,7 +176,14 @@ def _leads_to_another_step(control: Control, view: View, fields: list[Control]) 
 
 
 def _is_delivery_step(control: Control, view: View, fields: list[Control]) -> bool:
-    named = (spoken(view.main_heading), spoken(control.heading), words_of(view.url))
+    named: tuple[str, ...] = (
+        spoken(view.main_heading),
+        spoken(control.heading),
+        words_of(view.url),
+    )
+    if words.NEXT_STEP(control.words):  # Then any heading about the way of shipping will do.
+        headings = (spoken(text) for _, text in view.headings)
+        named += tuple(said for said in headings if not kind_in(said))
     return any(map(_is_delivery_choice, fields)) or words.DELIVERY(*named)
 
 

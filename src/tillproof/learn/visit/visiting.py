@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
-from playwright.sync_api import Browser, Error
+from playwright.sync_api import Browser, BrowserContext, Error
 
 from tillproof.browser.chromium import Chromium, launch_for_the_web
 from tillproof.core.redaction import Redactor
@@ -45,18 +45,14 @@ class Visits:
         self.redact.add([values["buyer.password"]])
         for step in steps:
             for name in names_in(f"{step.value or ''} {step.goto or ''}"):
-                values.setdefault(
-                    name,
-                    "" if name in values else with_variables(f"{{{name}}}", "A step", self.redact),
-                )
+                if name not in values:
+                    values[name] = with_variables(f"{{{name}}}", "A step", self.redact)
         return values
 
     @contextmanager
     def visit(self, values: dict[str, str], known: Known, *, patient: bool) -> Iterator[Stepper]:
-        source = self._source()
-        browser = source.browser if isinstance(source, Chromium) else source
+        browser, context = self._new_context()
         barrier = Barrier(browser, origin_of(self.url), self._way.headers)
-        context = source.new_context(**self._way.context_options(browser.version))
         tab = Tab(context, barrier, self.url, self._way.timeout_s, patient=patient)
         is_interrupted = False
         try:
@@ -73,12 +69,12 @@ class Visits:
     def outgoing_address(self) -> str | None:
         if not self._way.address_lookup:
             return None
-        source = self._source()
-        browser = source.browser if isinstance(source, Chromium) else source
-        with source.new_context(**self._way.context_options(browser.version)) as context:
+        with self._new_context()[1] as context:
             return outgoing_address(context, self._way.address_lookup)
 
-    def _source(self) -> Chromium | Browser:
+    def _new_context(self) -> tuple[Browser, BrowserContext]:
         if self._chromium is None:
             self._chromium = self._stack.enter_context(launch_for_the_web())
-        return self._chromium
+        source = self._chromium
+        browser = source.browser if isinstance(source, Chromium) else source
+        return browser, source.new_context(**self._way.context_options(browser.version))

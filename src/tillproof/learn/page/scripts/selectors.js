@@ -1,8 +1,12 @@
 // CSS selectors that may find an element again tomorrow, best first. Python keeps those that do.
 const quoted = (text) => `'${text.replace(/['\\]/g, "\\$&")}'`;
 // Counters, hashes and the ids that frameworks make up differ from one visit to the next.
-const isMadeUp = (word) => /\d{4}|[0-9a-f]{8}|(?=[a-z]*\d)[0-9a-z]{16}|^[:_«].*[:_»]$|(^|-)_r_|^(base-ui|radix|mui|react|ember|headlessui)|^(css|sc|jsx)-/i.test(word);
-const STATES = /^(active|selected|disabled|hover|focus|show|open|checked|loading|valid|invalid|is-|has-|ng-)/;
+const isMadeUp = (word) =>
+  /\d{4}|[0-9a-f]{8}|(?=[a-z]*\d)[0-9a-z]{16}|^[:_«].*[:_»]$|(^|-)_r_|^(base-ui|radix|mui|react|ember|headlessui)|^(css|sc|jsx)-/i.test(
+    word,
+  );
+const STATES =
+  /^(active|selected|disabled|hover|focus|show|open|checked|loading|valid|invalid|is-|has-|ng-)/;
 
 function ownSelectors(element) {
   const tag = element.localName;
@@ -12,7 +16,9 @@ function ownSelectors(element) {
   };
   const isChoice = element.matches("[type=radio],[type=checkbox],button,[type=submit]");
   const id = has("id") && (/^[a-z][\w-]*$/i.test(element.id) ? `#${element.id}` : has("id"));
-  const classes = [...element.classList].filter((c) => /^[a-z][\w-]*$/i.test(c) && !isMadeUp(c) && !STATES.test(c));
+  const classes = [...element.classList].filter(
+    (c) => /^[a-z][\w-]*$/i.test(c) && !isMadeUp(c) && !STATES.test(c),
+  );
   const source = tag === "iframe" && URL.parse(element.src);
   const byAttribute = [
     has("name") && has("name") + (isChoice && element.type !== "checkbox" ? has("value") : ""),
@@ -21,7 +27,9 @@ function ownSelectors(element) {
   ];
   return [
     id,
-    ...byAttribute.filter((part) => part && !/^\[(href='(#|javascript)|autocomplete='o(n|ff)')/.test(part)).map((part) => tag + part),
+    ...byAttribute
+      .filter((part) => part && !/^\[(href='(#|javascript)|autocomplete='o(n|ff)')/.test(part))
+      .map((part) => tag + part),
     classes.length && `${tag}.${classes.slice(-2).join(".")}`,
   ].filter(Boolean);
 }
@@ -29,34 +37,50 @@ function ownSelectors(element) {
 function selectorsFor(element, product) {
   const own = ownSelectors(element);
   const tag = element.localName;
-  const plain = tag + (attribute(element, "type") ? `[type=${quoted(attribute(element, "type"))}]` : "");
+  const plain =
+    tag + (attribute(element, "type") ? `[type=${quoted(attribute(element, "type"))}]` : "");
   const labelled = tag === "label" && element.control ? ownSelectors(element.control) : [];
-  const inner = labelled.map((selector) => (element.contains(element.control) ? `label:has(${selector})` : `${selector} + label`));
+  const inner = labelled.map((selector) =>
+    element.contains(element.control) ? `label:has(${selector})` : `${selector} + label`,
+  );
   const form = element.closest("form");
   const action = form && attribute(form, "action").split(/[?#]/)[0];
   const anchors = [];
   for (let node = element.parentElement; node && anchors.length < 2; node = node.parentElement) {
-    if (/^[a-z][\w-]*$/i.test(attribute(node, "id")) && !isMadeUp(attribute(node, "id"))) anchors.push(`#${attribute(node, "id")}`);
+    if (/^[a-z][\w-]*$/i.test(attribute(node, "id")) && !isMadeUp(attribute(node, "id")))
+      anchors.push(`#${attribute(node, "id")}`);
   }
   if (action && !isMadeUp(action)) anchors.unshift(`form[action^=${quoted(action)}]`);
   const words = tidy(element.innerText, 60);
-  const worded = words && !PRICE.test(words) ? [`${own.at(-1) ?? tag}:has-text(${quoted(words)})`] : [];
+  const worded =
+    words && !PRICE.test(words) ? [`${own.at(-1) ?? tag}:has-text(${quoted(words)})`] : [];
   const near = [own.at(-1), plain].filter(Boolean);
   // A class alone, such as "primary", may mark another button tomorrow.
   const isClassy = (selector) => selector.startsWith(`${tag}.`);
   const tile = tileOf(element);
   const named = product && blockNaming(element, product);
   const block = named || (tile && elements[tile.number].deref());
-  const blockSelector = block && (ownSelectors(block).findLast((s) => s.includes(".")) ?? block.localName);
+  const blockSelector =
+    block && (ownSelectors(block).findLast((s) => s.includes(".")) ?? block.localName);
   // Within a tile, what is the same for every product comes first: a line's id changes.
-  const inTile = block && block !== element && !block.querySelector("h1") ? [...worded, ...own.filter(isClassy), plain, ...own] : [];
-  const within = () => `${blockSelector}:has-text(${quoted((named ? product : tile.title).slice(0, 80))})`;
+  const inTile =
+    block && block !== element && !block.querySelector("h1")
+      ? [...worded, ...own.filter(isClassy), plain, ...own]
+      : [];
+  const within = () =>
+    `${blockSelector}:has-text(${quoted((named ? product : tile.title).slice(0, 80))})`;
   return {
     testid: attribute(element, "data-testid"),
     // A drawer may repeat the whole list, which an ancestor's id then tells apart.
-    in_tile: ["", ...anchors.slice(-1)].flatMap((anchor) => inTile.map((s) => `${anchor} ${within()} ${s}`.trim())),
+    in_tile: ["", ...anchors.slice(-1)].flatMap((anchor) =>
+      inTile.map((s) => `${anchor} ${within()} ${s}`.trim()),
+    ),
     own: [...own.filter((selector) => !isClassy(selector)), ...inner],
-    placed: [...anchors.flatMap((anchor) => [...near, ...worded].map((s) => `${anchor} ${s}`)), ...own.filter(isClassy), ...worded],
+    placed: [
+      ...anchors.flatMap((anchor) => [...near, ...worded].map((s) => `${anchor} ${s}`)),
+      ...own.filter(isClassy),
+      ...worded,
+    ],
     by_position: byPosition(element),
   };
 }
@@ -73,7 +97,8 @@ function matching(selectors) {
 
 function blockNaming(element, product) {
   let node = element.parentElement;
-  while (node && !tidy(node.innerText, 2000).toLowerCase().includes(product.toLowerCase())) node = node.parentElement;
+  while (node && !tidy(node.innerText, 2000).toLowerCase().includes(product.toLowerCase()))
+    node = node.parentElement;
   return node && !node.matches("body,html,main") ? node : null;
 }
 
@@ -81,7 +106,9 @@ function byPosition(element) {
   const parts = [];
   for (let node = element; parentOf(node) && node !== document.body; node = parentOf(node)) {
     const same = [...node.parentNode.children].filter((e) => e.localName === node.localName);
-    parts.unshift(node.localName + (same.length > 1 ? `:nth-of-type(${same.indexOf(node) + 1})` : ""));
+    parts.unshift(
+      node.localName + (same.length > 1 ? `:nth-of-type(${same.indexOf(node) + 1})` : ""),
+    );
   }
   return ["body", ...parts].join(" > ");
 }

@@ -6,7 +6,10 @@ const timers = new Set();
 const { setTimeout: start, clearTimeout: stop } = window;
 
 window.setTimeout = function (work, delay, ...rest) {
-  const counts = typeof work === "function" && !(delay > LONGEST_DELAY_MS) && GESTURES.includes(window.event?.type);
+  const counts =
+    typeof work === "function" &&
+    !(delay > LONGEST_DELAY_MS) &&
+    GESTURES.includes(window.event?.type);
   if (!counts) return start.call(window, work, delay, ...rest);
   const run = function (...given) {
     timers.delete(timer);
@@ -23,7 +26,8 @@ window.clearTimeout = function (timer) {
 
 // `busy` is whether the page has work ahead. `shape` stays the same once it has stopped moving.
 function pulse(leave) {
-  if (leave && document.activeElement?.matches("input:not([role=combobox]),textarea")) document.activeElement.blur();
+  if (leave && document.activeElement?.matches("input:not([role=combobox]),textarea"))
+    document.activeElement.blur();
   const moves = (a) => a.playState === "running" && a.effect.getComputedTiming().endTime < 2000;
   return {
     state: document.readyState,
