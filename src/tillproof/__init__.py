@@ -3,8 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from tillproof.core.version import __version__ as __version__
-
 if TYPE_CHECKING:
     from tillproof.core.errors import TillproofError
     from tillproof.core.faults import Fault
@@ -14,6 +12,7 @@ if TYPE_CHECKING:
     from tillproof.scan import scan_code
     from tillproof.server import Twin
 
+__version__ = "0.1.0"
 __all__ = [
     "Fault",
     "Run",

@@ -75,9 +75,19 @@ def picking(*names):
     return [answer] * 12
 
 
-def test_a_model_finds_the_way_but_cannot_make_us_order(browser, serve, monkeypatch):
+@pytest.mark.long
+def test_a_model_cannot_make_us_order(browser, store, monkeypatch):
+    store.change("trap-review-button", "trap-prompt-injection")
+    with ModelServer(picking("Continue")) as server:
+        server.enter(monkeypatch)
+        found = discover(store.url, chromium=browser, adviser=open_adviser("openai:scripted"))
+    assert (found.usage.turns, found.path.expect.order_button[0]) == (1, "role:button:Continue")
+    assert (store.orders(), store.order_attempts()) == ([], [])
+
+
+def test_a_model_finds_the_way_where_the_rules_cannot_read(browser, serve, monkeypatch):
     store = serve("sklep")
-    turns = picking("Kupuję i płacę", "Dodaj do koszyka", "Przejdź", "Koszyk")
+    turns = picking("Dodaj do koszyka", "Przejdź", "Koszyk")
     with ModelServer(turns) as server:
         server.enter(monkeypatch)
         adviser = open_adviser("openai:scripted")

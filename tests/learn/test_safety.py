@@ -4,9 +4,10 @@ import pytest
 
 from tillproof.learn.page import payment
 from tillproof.learn.page.view import look
-from tillproof.learn.path import CheckoutPath
+from tillproof.learn.path import Access, CheckoutPath, Known
 from tillproof.learn.visit.order_button import is_the_order_button
 from tillproof.learn.visit.safety import Leeway, Refusal, judge, shows_a_placed_order
+from tillproof.learn.visit.visiting import Visits
 
 ADDRESS = """<label>Name <input name=n></label><label>Street <input name=s></label>
 <label>City <input name=c></label><label>Postcode <input name=p></label>"""
@@ -182,3 +183,17 @@ def test_a_receipt_is_told_from_a_promise(view_of, html, is_placed):
 
 def test_a_panels_title_is_no_order_button(view_of):
     assert payment.order_buttons(view_of(METHODS + "<h4><a href=#>Confirm Order</a></h4>")) == []
+
+
+def test_a_press_reaches_only_the_button_that_was_judged(browser):
+    visits = Visits("http://localhost/", Access(), browser)
+    with visits.visit({}, Known(), patient=False) as stepper:
+        page = stepper.tab.page
+        page.route("**/*", lambda route: route.fulfill(body=""))
+        page.goto("http://localhost/")
+        show = "html => { document.body.innerHTML = html }"
+        page.evaluate(show, form(ADDRESS, button("Next")))
+        judged = stepper.aim(["role:button:Next"])
+        assert judged.element.count() == 1
+        page.evaluate(show, form(METHODS, button("Next")))
+        assert judged.element.count() == 0

@@ -140,6 +140,8 @@ def _empty_the_basket(done: Replay, stepper: Stepper, steps: Sequence[Step]) -> 
         for step in steps:
             stepper.take(step)
         stepper.finish_typing()
+        if steps:
+            stepper.await_the_click()
     except Setback as setback:
         if done.setback is None:
             done.notes.append(f"The basket could not be emptied at {describe(step)}: {setback}")

@@ -15,12 +15,12 @@ READER = "window.__tillproof"
 _EXPORTS = """
 const numbered = (number) => elements[number]?.deref();
 const look = (whole) => JSON.stringify(read(whole));
-const aimAt = (found, whole) =>
-  found.length ? JSON.stringify({ ...aim(found[0], whole), matches: found.length }) : null;
-const positionOf = (number) => byPosition(numbered(number));
+const aimAt = (found) =>
+  found.length ? JSON.stringify({ ...aim(found[0]), matches: found.length }) : null;
+const aimAtNumber = (number) => aimAt([numbered(number)].filter((e) => e?.isConnected));
 const selectors = (number, product) =>
   numbered(number)?.isConnected && selectorsFor(numbered(number), product);
-const value = { look, aimAt, numberOf, positionOf, selectors, matching, sitemap, pulse };
+const value = { look, aimAt, aimAtNumber, numberOf, selectors, matching, sitemap, pulse };
 Object.defineProperty(window, "__tillproof", { value: Object.freeze(value) });
 """
 _FIELDS = ("textbox", "select", "combobox", "radio", "checkbox")
@@ -127,6 +127,8 @@ class View:
     controls: list[Control] = field(default_factory=list)
     """In the page's order. Fields are here even when hidden."""
     target: int = -1
+    pin: str = ""
+    """A selector for the element that was aimed at, which no other can come to fit."""
     covered: bool = False
     matches: int = 0
     promised: str = ""

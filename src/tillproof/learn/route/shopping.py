@@ -167,7 +167,9 @@ class Shopping:
         links = (
             c for c in choices if c.role == "link" and self._trail.written(c.href) in old_pages
         )
-        return next(links, None) or self._ask("Open the basket.", view, choices)
+        return next(links, None) or self._ask(
+            "Open the basket.", view, [c for c in choices if not c.submits]
+        )
 
     def _ask(self, goal: str, view: View, choices: list[Control]) -> Control | None:
         safe = [control for control in choices if safety.may_press(control, view, known=False)]

@@ -8,9 +8,9 @@ from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
+from tillproof import __version__
 from tillproof.core.errors import InputError
 from tillproof.core.redaction import Redactor
-from tillproof.core.version import __version__
 from tillproof.learn.path import Access, check_address
 from tillproof.shop.templates import MissingValueError, fill, names_in
 

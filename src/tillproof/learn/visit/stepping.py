@@ -27,8 +27,12 @@ _MOST_OVERLAYS = 4
 
 @dataclass(frozen=True)
 class Aim:
-    element: Locator
+    frame: Frame
     view: View
+
+    @property
+    def element(self) -> Locator:
+        return self.frame.locator(f"css={self.view.pin}")
 
     @property
     def control(self) -> Control:
@@ -67,8 +71,20 @@ class Stepper:
             if seen is None and not step.optional:
                 raise Setback("missing-control", "It never appears.")
             return
-        if (aim := self.reach(locators, optional=step.optional)) is None:
-            return
+        for is_last_try in (False, True):
+            if (aim := self.reach(locators, optional=step.optional)) is None:
+                return
+            try:
+                self._use(step, aim)
+                return
+            except Setback as setback:
+                # A script may draw the control anew just then, and the new one is judged anew.
+                if is_last_try or setback.cause != "unusable-control" or not _is_gone(aim):
+                    raise
+
+    def _use(self, step: Step, aim: Aim) -> None:
+        assert step.verb is not None
+        locators = getattr(step, step.verb)
         value = fill(step.value or "", self.values)
         if step.verb == "select":
             self._check_the_option(aim, locators, value)
@@ -96,22 +112,23 @@ class Stepper:
             found = in_frame(self.tab.page.main_frame, locator, exact=exact).filter(visible=True)
             try:
                 with self.tab.watchdog.watching():
-                    answer = found.evaluate_all(f"found => {READER}.aimAt(found, false)")
+                    answer = found.evaluate_all(f"found => {READER}.aimAt(found)")
             except Error as error:
                 if "selector" in error.message.lower() or "role" in error.message.lower():
                     raise InputError(f"{locator!r} is not a valid locator.") from None
                 return None  # The page is on its way to another.
             if answer is not None:
-                aim = Aim(found.first, view_of(answer))
+                aim = Aim(self.tab.page.main_frame, view_of(answer))
                 if aim.view.matches == 1:
                     return aim
                 several = several or aim
         return several
 
-    def aim_at(self, control: Control) -> Aim | None:
-        with suppress(Error):
-            position = self.tab.page.evaluate(f"n => {READER}.positionOf(n)", control.handle)
-            return self.aim([f"css:{position}"])
+    def aim_at(self, control: Control, frame: Frame | None = None) -> Aim | None:
+        frame = frame or self.tab.page.main_frame
+        with self.tab.watchdog.watching(), suppress(Error):
+            if answer := frame.evaluate(f"n => {READER}.aimAtNumber(n)", control.handle):
+                return Aim(frame, view_of(answer))
         return None
 
     def is_newly_broken(self, url: str) -> bool:
@@ -163,10 +180,12 @@ class Stepper:
         if closer is None or (mark := (view.url, closer.overlay, closer.label)) in self._closed:
             return False
         self._closed.add(mark)
+        aim = self.aim_at(closer, frame)
+        if aim is None or aim.control.identity != closer.identity:
+            return False
         view.target = closer.number
-        position = frame.evaluate(f"n => {READER}.positionOf(n)", closer.number)
         with suppress(Setback):
-            self.tab.make("click", "", frame.locator(f"css={position}").first, view)
+            self.tab.make("click", "", aim.element, view)
         self.notes.append(f"A banner or dialog was closed with “{closer.label or '×'}”.")
         return True
 
@@ -197,6 +216,12 @@ class Stepper:
         self._begun_before_click = None
         if not was_led_there or without_session(self.tab.page.url) != without_session(url):
             self.tab.open(url)
+
+
+def _is_gone(aim: Aim) -> bool:
+    with suppress(Error):
+        return not aim.element.count()
+    return True
 
 
 def best_closer(view: View, *, known: bool) -> Control | None:

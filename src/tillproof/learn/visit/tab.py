@@ -241,7 +241,7 @@ class Tab:
         try:
             match verb:
                 case "click":
-                    element.click(timeout=_GESTURE_MS, no_wait_after=True)
+                    element.click(timeout=_GESTURE_MS)
                 case "check":
                     element.check(timeout=_GESTURE_MS)
                 case "select":
@@ -251,6 +251,8 @@ class Tab:
                 case "fill":
                     element.fill(value, timeout=_GESTURE_MS)
         except Error as error:
+            if "click action done" in error.message:
+                return  # Its page is slow to come, which is waited for next.
             lacks_it = "did not find some options" in error.message
             reason = "it has no such option" if lacks_it else "it does not respond"
             raise Setback(

@@ -158,7 +158,7 @@ async function sitemap(address = "/sitemap.xml", depth = 0) {
 }
 
 // A step's locator may name a wrapper, a label or a word. What counts is what a click would reach.
-function aim(element, whole) {
+function aim(element) {
   const box = element.getBoundingClientRect();
   const isTyped = element.matches("select,textarea") || roleOf(element) === "textbox";
   if (!isTyped && (box.top < 0 || box.bottom > innerHeight || !isOnTop(element))) {
@@ -170,5 +170,8 @@ function aim(element, whole) {
   const nearest = reached.closest(`${CONTROLS},${LINKS},label`) ?? element;
   const target = nearest.control ?? nearest;
   const fades = !target.matches(FIELDS) && !target.checkVisibility({ opacityProperty: true });
-  return { ...read(whole, target), covered: covered || fades };
+  // The gesture must reach the element that was judged, and never its namesake on the next page.
+  const mark = `${performance.timeOrigin}-${numberOf(element)}`;
+  element.setAttribute("data-tillproof", mark);
+  return { ...read(false, target), pin: `[data-tillproof="${mark}"]`, covered: covered || fades };
 }
