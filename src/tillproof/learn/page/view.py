@@ -17,10 +17,12 @@ const numbered = (number) => elements[number]?.deref();
 const look = (whole) => JSON.stringify(read(whole));
 const aimAt = (found) =>
   found.length ? JSON.stringify({ ...aim(found[0]), matches: found.length }) : null;
+const aimByLocator = (locator) => aimAt(plainlyFound(locator));
 const aimAtNumber = (number) => aimAt([numbered(number)].filter((e) => e?.isConnected));
 const selectors = (number, product) =>
   numbered(number)?.isConnected && selectorsFor(numbered(number), product);
-const value = { look, aimAt, aimAtNumber, numberOf, selectors, matching, sitemap, pulse };
+const aims = { aimAt, aimByLocator, aimAtNumber };
+const value = { look, ...aims, numberOf, selectors, matching, sitemap, pulse };
 Object.defineProperty(window, "__tillproof", { value: Object.freeze(value) });
 """
 _FIELDS = ("textbox", "select", "combobox", "radio", "checkbox")

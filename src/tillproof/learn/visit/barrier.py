@@ -112,10 +112,6 @@ class Barrier:
         patterns = [{"urlPattern": "*"}] if headers else [{"resourceType": kind} for kind in kinds]
         self._session.send("Fetch.enable", {"patterns": patterns})
 
-    def browser_pid(self) -> int:
-        processes = self._session.send("SystemInfo.getProcessInfo")["processInfo"]
-        return next(int(process["id"]) for process in processes if process["type"] == "browser")
-
     def lift(self) -> None:
         self._session.detach()
 

@@ -103,6 +103,9 @@ class Stepper:
 
     def aim(self, locators: Sequence[str]) -> Aim | None:
         """A locator that finds one thing wins over an earlier one that finds several."""
+        with self.tab.watchdog.watching(), suppress(Error):
+            if answer := self.tab.page.evaluate(f"it => {READER}.aimByLocator(it)", locators[0]):
+                return Aim(self.tab.page.main_frame, view_of(answer))
         loose = [each for each in locators if len(locators) == 1 or each.startswith(FIT_IN_PART)]
         several = None
         for locator, exact in [

@@ -22,7 +22,8 @@ from tillproof.learn.visit.walls import Wall, wall_in_answer, wall_on
 from tillproof.learn.visit.watchdog import Watchdog
 
 _Found = TypeVar("_Found")
-_POLL_MS = 15
+_POLL_MS = 8
+_PATIENT_POLL_MS = 80
 _QUIET_S = 0.25
 # After this long, a page that keeps reading or moving is taken as it is.
 _RESTLESS_S = 3
@@ -45,7 +46,7 @@ class Tab:
         self.context, self.barrier, self.url = context, barrier, url
         self.patient, self.timeout_s = patient, timeout_s
         self.traffic = Traffic(context, url, timeout_s)
-        self.watchdog = Watchdog(barrier.browser_pid(), timeout_s + _GRACE_S)
+        self.watchdog = Watchdog(timeout_s + _GRACE_S)
         self.knows_the_buyer = False
         self.path: CheckoutPath | None = None
         """The path that is being replayed or healed."""
@@ -125,15 +126,16 @@ class Tab:
             return Refusal("it is the path's order button")
         return safety.judge(verb, value, control, view, known=known)
 
-    def settle(self, *, leave_field: bool = False, patient: bool | None = None) -> None:
-        patient = self.patient if patient is None else patient
-        traffic, shape = self.traffic, None
+    def settle(self, *, leave_field: bool = False) -> None:
+        traffic, patient, shape = self.traffic, self.patient, None
         calm_since = restless_since = time.monotonic()
         deadline = calm_since + 2 * self.timeout_s
         while (now := time.monotonic()) < deadline:
             pulse: dict[str, Any] = {"state": "loading"}
             with self.watchdog.watching(), suppress(Error):
-                pulse = self.page.evaluate(f"leave => {READER}?.pulse(leave)", leave_field) or {}
+                pulse = (
+                    self.page.evaluate(f"how => {READER}?.pulse(how)", [leave_field, patient]) or {}
+                )
             if traffic.is_owed or pulse.get("state") == "loading":
                 calm_since = restless_since = now
             elif now - restless_since > _RESTLESS_S:
@@ -146,7 +148,9 @@ class Tab:
                 calm_since, shape = now, pulse.get("shape")
             elif now - max(calm_since, traffic.stirred) > _QUIET_S:
                 return
-            self.pause(_POLL_MS * (4 if patient else 1))
+            # A slow answer is no reason to keep asking at this rate.
+            is_slow = patient or now - traffic.stirred > _QUIET_S
+            self.pause(_PATIENT_POLL_MS if is_slow else _POLL_MS)
 
     def wait(self, find: Callable[[], _Found | None], patience_s: float) -> _Found | None:
         """Time in which the shop is at work does not count, up to its time-out."""

@@ -8,8 +8,7 @@ from tillproof.learn.visit.setback import Setback
 
 
 class Watchdog:
-    def __init__(self, browser_pid: int, limit_s: float) -> None:
-        self._browser_pid = browser_pid
+    def __init__(self, limit_s: float) -> None:
         self._limit_s = limit_s
         self._has_bitten = False
 
@@ -34,7 +33,7 @@ class Watchdog:
         import psutil
 
         self._has_bitten = True
-        for process in psutil.Process(self._browser_pid).children(recursive=True):
+        for process in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
                 if "--type=renderer" in " ".join(process.cmdline()):
                     process.kill()

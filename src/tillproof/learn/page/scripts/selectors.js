@@ -85,6 +85,18 @@ function selectorsFor(element, product) {
   };
 }
 
+// The usual locators, without Playwright's engine, whose loading into each page would be a large
+// part of a replay. Anything else, and anything in doubt, is left to it.
+function plainlyFound(locator) {
+  const [, kind, rest] = locator.match(/^(\w+):(.*)$/s);
+  const [, role, name] = (kind === "role" && rest.match(/^(\w+):(.+)$/s)) || [];
+  const ours = { combobox: "select", spinbutton: "textbox" }[role] ?? role;
+  const fits = (element) => roleOf(element) === ours && nameOf(element) === name;
+  const named = role ? all(document, `${CONTROLS},${LINKS}`).filter(fits).filter(isShown) : [];
+  const found = kind === "css" ? matching([rest])[0].map((n) => elements[n].deref()) : named;
+  return found.length === 1 ? found : [];
+}
+
 function matching(selectors) {
   return selectors.map((selector) => {
     try {

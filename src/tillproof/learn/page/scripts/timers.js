@@ -2,6 +2,7 @@
 // just those, where it would otherwise have to sleep after every step.
 const GESTURES = ["click", "submit", "input", "change", "keyup", "blur", "focusout"];
 const LONGEST_DELAY_MS = 1000;
+const LOAD_WAIT_MS = 250;
 const timers = new Set();
 const { setTimeout: start, clearTimeout: stop } = window;
 
@@ -24,14 +25,22 @@ window.clearTimeout = function (timer) {
   return stop.call(window, timer);
 };
 
-// `busy` is whether the page has work ahead. `shape` stays the same once it has stopped moving.
-function pulse(leave) {
-  if (leave && document.activeElement?.matches("input:not([role=combobox]),textarea"))
-    document.activeElement.blur();
+// `busy` is whether the page has work ahead. `shape` stays the same once it has stopped moving, and
+// is measured only for a patient visit, since that makes the page lay itself out.
+async function pulse([leave, patient]) {
+  const typedIn = "input:not([role=combobox]),textarea";
+  if (leave && document.activeElement?.matches(typedIn)) document.activeElement.blur();
+  if (document.readyState !== "complete") {
+    await new Promise((done) => {
+      addEventListener("load", () => start.call(window, done), { once: true });
+      start.call(window, done, LOAD_WAIT_MS);
+    });
+  }
+  return { state: document.readyState, busy: timers.size > 0, shape: patient ? shape() : "" };
+}
+
+function shape() {
   const moves = (a) => a.playState === "running" && a.effect.getComputedTiming().endTime < 2000;
-  return {
-    state: document.readyState,
-    busy: timers.size > 0,
-    shape: `${document.documentElement?.scrollHeight} ${document.getElementsByTagName("*").length} ${document.getAnimations().some(moves) && Date.now()}`,
-  };
+  const size = `${document.documentElement?.scrollHeight} ${document.all.length}`;
+  return document.getAnimations().some(moves) ? `${Date.now()}` : size;
 }
