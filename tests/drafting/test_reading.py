@@ -152,3 +152,31 @@ def test_further_statuses_come_from_the_source():
     sources = ["status = 'needs_review' or 'REFUNDED' or 'partially_refunded'", "title('review')"]
     found = further_statuses(sources, "paid", ["paid"])
     assert found == {"review": ["needs_review"], "paid": ["partially_refunded"]}
+
+
+@pytest.mark.parametrize(
+    ("column", "done", "waiting"), [("state", "'new'", "'waiting'"), ("paid_at", ":n", "null")]
+)
+def test_a_pending_order_is_not_paid_where_none_is_abandoned(tmp_path, column, done, waiting):
+    orders, rows = inferred(
+        tmp_path,
+        f"create table sales (email, total, {column})",
+        paid=f"insert into sales values (:email, :sum, {done})",
+        pending=f"insert into sales values (:email, :sum, {waiting})",
+    )
+    assert paid(orders, rows) == [True, True, False, False, True]
+
+
+def test_an_order_with_two_rows_of_payments_is_listed_once(tmp_path):
+    _, rows = inferred(
+        tmp_path,
+        """create table orders (id integer primary key, email, total);
+        create table payments (order_id, status)""",
+        always="insert into orders values (:n, :email, :sum)",
+        paid="insert into payments values (:n, 'COMPLETED'), (:n, 'COMPLETED')",
+    )
+    assert [len(own) for own in rows] == [1] * 5
+
+
+def test_a_shipped_order_is_still_paid():
+    assert further_statuses(["status = 'shipped'"], "paid", ["paid"]) == {"paid": ["shipped"]}

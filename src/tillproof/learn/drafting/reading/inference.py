@@ -163,7 +163,9 @@ def _statuses(route: Route, purchases: Sequence[Purchase], beside: Join | None) 
         is_a_place = re.search(r"address|ship|bill|deliver", words_of(column))
         found = None if is_a_place else telling(column, written)
         # With no unpaid order to tell them apart, a buyer's "state" could pass for the order's.
-        if found and (has_unpaid or "status" in words_of(column) or _SOUNDS_PAID.search(found[0])):
+        varies = found and any(each - {found[0]} for each in seen(column, "pending", written))
+        is_sure = has_unpaid or varies or "status" in words_of(column)
+        if found and (is_sure or _SOUNDS_PAID.search(found[0])):
             paid, unpaid = found
             if _rank(column, _STATUSES) is None and paid not in ("1", "true"):
                 continue
@@ -171,8 +173,9 @@ def _statuses(route: Route, purchases: Sequence[Purchase], beside: Join | None) 
             yield Status(
                 column, paid, tuple(sorted(filter(_PENDING.search, waiting))), False, beside
             )
-    for column in _by_name(route.last, (*_SIGNS, *_FLAGS)) if has_unpaid else ():
-        if (found := telling(column, presence)) and found[0] == PAID:
+    for column in _by_name(route.last, (*_SIGNS, *_FLAGS)):
+        is_sure = has_unpaid or {UNPAID} in seen(column, "pending", presence)
+        if is_sure and (found := telling(column, presence)) and found[0] == PAID:
             yield Status(column, by_presence=True, beside=beside)
 
 

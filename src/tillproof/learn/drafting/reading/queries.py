@@ -33,7 +33,9 @@ class _Sql:
         values = {name: self._value(own, column) for name, column in columns.items()}
         values = {"id": values["id"], "status": self._status(), "total": values["total"], **values}
         selected = (v if v.rpartition(".")[2] == n else f"{v} as {n}" for n, v in values.items())
-        lines = [f"select {', '.join(selected)}", f"from {self._quote(route.first.name)}"]
+        # A table on the way may have several rows for one order, which would then count twice.
+        verb = "select" if self._is_alone else "select distinct"
+        lines = [f"{verb} {', '.join(selected)}", f"from {self._quote(route.first.name)}"]
         for table, join in zip(route.tables, route.joins, strict=False):
             lines.append(self._join(table.name, join))
         lines += [f"left {self._join(own, beside)}"] if beside else []

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 # A status that is missing from its list would count as unpaid, and cause a false alarm.
 _MEANINGS = {
-    "paid": r"part(ial(ly)?|ly)[-_ ]?refund(ed)?",
+    "paid": r"part(ial(ly)?|ly)[-_ ]?refund(ed)?|shipped|dispatched|delivered|fulfilled",
     "review": r"((needs?|manual|under|in|payment|requires)[-_ ]?)?review|on[-_ ]?hold|flagged",
     "refunded": r"(fully[-_ ]?)?refunded|reversed|charged[-_ ]?back",
 }

@@ -1,5 +1,6 @@
 """Turns a command that starts the user's shop into one that starts the copy."""
 
+import os
 import re
 import shlex
 from pathlib import Path
@@ -13,6 +14,10 @@ _ASSIGNMENT = re.compile(r"""\s*(?:env\s+)?([A-Za-z_]\w*)=('[^']*'|"[^"$`]*"|[^\
 _PORT = re.compile(
     r"((?:--port[= ]|\s-p ?|runserver(?: --?[\w-]+)* |(?:-S|-b|--bind|--listen)[= ])"
     r"(?:(?:localhost|[\d.]+)?:)?)\d{2,5}(?![\w.:])"
+)
+_PATH = re.compile(
+    r"""(?:(?<![^\s=:,;'"])|(?<=sqlite:///)|(?<=file://))"""
+    r"""(?:(?:~|\$HOME|\$\{HOME\})(?=/)|\.\.(?=/)|(?=/[^/]))(?:/[^\s/:,;&|?'"]+)+"""
 )
 _TAKES_A_PORT = (
     (r"\brunserver(?: --[\w-]+)*$", " 127.0.0.1:{port}"),
@@ -47,8 +52,19 @@ def for_the_copy(command: str, project: Project) -> str:
 def in_the_copy(text: str, project: Project) -> str:
     """Paths into the shop's folder lead into the copy, and those out of it where they did."""
     above = anchored(project.written(Path("..")))
-    text = re.sub(r"(?<![^\s=:'\"])\.\.(?=/)", lambda _: above, text)
-    return re.sub(rf"{re.escape(str(project.folder))}(?![\w.-])", COPY, text)
+    text = re.sub(rf"(?<![\w.}}~-]){re.escape(str(project.folder))}(?![\w.-])", COPY, text)
+    text = _PATH.sub(lambda found: _by_another_way(found[0], project), text)
+    return re.sub(r"(?<![^\s=:'\"])\.\.(?=/)", lambda _: above, text)
+
+
+def _by_another_way(written: str, project: Project) -> str:
+    """The folder may also be reached from home, from above, or through a link."""
+    first, *parts = written.split("/")
+    place = {"": "/", "..": project.folder.parent}.get(first) or os.path.expanduser("~")  # noqa: PTH111
+    for count in range(len(parts) + 1):
+        if os.path.realpath(Path(place, *parts[:count])) == str(project.folder):
+            return "/".join([COPY, *parts[count:]])
+    return written
 
 
 def anchored(written: str) -> str:

@@ -11,7 +11,7 @@ from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import role_of
 from tillproof.learn.drafting.starting.settings import usual_value
 from tillproof.learn.drafting.starting.variables import Variable
-from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX
+from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX, is_sqlite
 
 
 def use_a_file(
@@ -23,23 +23,25 @@ def use_a_file(
     is_placed: bool,
 ) -> None:
     """`is_placed` says that the user has given a variable that leads into `{data}`."""
-    if is_inside := path.is_relative_to(project.folder):
-        copy = f"{COPY}/{literal(path.relative_to(project.folder).as_posix())}"
-    else:
-        copy = f"{{data}}/db/{literal(path.name)}"
+    is_inside = (place := project.place_of(path)) is not None
+    copy = f"{COPY}/{literal(place)}" if place else f"{{data}}/db/{literal(path.name)}"
     if path.exists() and not is_inside:
         draft["seed"]["copy"][f"db/{path.name}"] = project.written(path)
         draft.extend("seed", "protect", project.written(path))
     elif not is_inside or not path.parent.is_dir():
         draft.extend("seed", "before_start", ["mkdir", "-p", copy.rpartition("/")[0]])
     pointed = {}
+    usuals = {name: usual_value(variable, project) for name, variable in variables.items()}
+    is_named = any(_is_the_file(usual, project, path) for usual in usuals.values())
     for name, variable in variables.items():
-        usual = usual_value(variable, project)
+        usual = usuals[name]
         role = "db" if _is_the_file(usual, project, path) else role_of(variable)
         if role == "data-folder" and _holds(project, usual, path):
             pointed[name] = copy.rpartition("/")[0]
         elif role == "db" and name == "DB_URL" and project.has("artisan") and not usual:
             continue
+        elif role in ("db", "db-name") and is_named and (own := _own_file(usual, project, path)):
+            pointed[name] = f"{_prefix(name, usual, project)}{COPY}/{literal(own)}"
         elif role in ("db", "db-name"):
             pointed[name] = _prefix(name, usual, project) + copy
     if str(path) in draft["shop"]["start"]:
@@ -58,6 +60,12 @@ def use_a_file(
 def _is_the_file(value: str, project: Project, path: Path) -> bool:
     bare = SQLITE_PREFIX.sub("", value).partition("?")[0]
     return bare.endswith(path.name) and (project.folder / bare).resolve() == path
+
+
+def _own_file(value: str, project: Project, path: Path) -> str | None:
+    """A shop may keep its products or its sessions in a second database."""
+    other = (project.folder / SQLITE_PREFIX.sub("", value).partition("?")[0]).resolve()
+    return project.place_of(other) if other != path and is_sqlite(other) else None
 
 
 def _holds(project: Project, usual: str, database: Path) -> bool:

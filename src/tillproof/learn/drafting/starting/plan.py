@@ -1,6 +1,5 @@
 """The part of the shop file that brings a copy of the shop up."""
 
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -17,8 +16,8 @@ from tillproof.learn.drafting.starting.command import (
 )
 from tillproof.learn.drafting.starting.frameworks import Framework, framework_of, seed_commands
 from tillproof.learn.drafting.starting.packages import provide_packages
-from tillproof.learn.drafting.starting.project import Project
-from tillproof.learn.drafting.starting.roles import role_of
+from tillproof.learn.drafting.starting.project import Project, is_small
+from tillproof.learn.drafting.starting.roles import holds_a_secret, role_of
 from tillproof.learn.drafting.starting.settings import set_given, set_variables
 from tillproof.learn.drafting.starting.variables import Variable, variables_of
 from tillproof.learn.drafting.starting.whereabouts import Whereabouts
@@ -27,7 +26,6 @@ from tillproof.shop.cdn.addresses import assets_under
 from tillproof.shop.databases.address import Server
 
 MIRROR = "{python} -m tillproof.shop.cdn {cache}/cdn"
-_LOGIN = re.compile(r"(?i)://[^/\s]*:[^/\s$]+@|--[\w-]*(secret|password|token)[= ][^\s${]")
 _FIXED_PORT = r"(?:\.listen\(\s*|\.run\(.*port\s*=\s*|\b(?:PORT|port)\s*=\s*)(\d{4,5})\b"
 
 
@@ -48,7 +46,8 @@ def plan(
     draft["shop"] |= {"name": str(name), "cwd": COPY, "start": for_the_copy(command, project)}
     draft["shop"] |= framework.limits
     draft["seed"] |= {"copy": {"shop": (own := project.written(Path()))}, "protect": [own]}
-    if wishes.start is None:
+    _copy_linked_folders(draft, project)
+    if wishes.start is None and not holds_a_secret(command):
         kind = f"It is built on {framework.name}. " if framework.name else ""
         emit(Notice(f"{kind}Start: {draft['shop']['start']}"))
 
@@ -68,6 +67,7 @@ def plan(
         )
         emit(Notice(f"Database: {where}, {how}.", warning=not where.exists()))
     else:
+        whereabouts.refuse_an_unknown_server(project, variables)
         data_server.hide_sockets(draft, None)
     draft["shop.env"] |= own_placing
     draft.borrowed = {
@@ -75,7 +75,7 @@ def plan(
         for name, value in draft.borrowed.items()
         if draft["shop.env"].get(name, f"{{env.{name}}}") == f"{{env.{name}}}"
     }
-    if any(_LOGIN.search(line) for line in (draft["shop"]["start"], *wishes.seed)):
+    if any(map(holds_a_secret, (draft["shop"]["start"], *wishes.seed))):
         hint = "Give it with --env NAME=VALUE, and write $NAME in the command."
         raise InputError("A command holds a password, which no shop file should.", hint)
     set_variables(draft, project, variables, ask)
@@ -99,6 +99,15 @@ def serve_from_npm(draft: Draft, hosts: set[str], source: str) -> None:
         commands.append(MIRROR)
     commands[:] = [f"{line} {source}" if line.startswith(MIRROR) else line for line in commands]
     draft["hosts.files"] |= {host: f"{{cache}}/cdn/{host}" for host in sorted(hosts)}
+
+
+def _copy_linked_folders(draft: Draft, project: Project) -> None:
+    """A link would lead the copy back to the real data, as `storage` does after a deployment."""
+    for name, target in project.links.items():
+        if target.is_dir():
+            draft.extend("seed", "protect", written := project.written(Path(name)))
+            if is_small(target):
+                draft["seed"]["copy"][f"shop/{name}"] = written
 
 
 def _locate(

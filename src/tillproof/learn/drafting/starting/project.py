@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,15 @@ _LOADS_DOTENV = re.compile(
     re.I,
 )
 _MANIFESTS = ("package.json", "composer.json", "Gemfile", "requirements.txt", "pyproject.toml")
+_NOT_DATA = ("node_modules", "vendor", ".git", ".hg", ".tillproof")
+_MOST_COPIED_FILES, _MOST_COPIED_BYTES = 5000, 500_000_000
+
+
+def is_small(folder: Path) -> bool:
+    """Enough so to be copied for every run."""
+    files = (Path(place, name) for place, _, names in os.walk(folder) for name in names)
+    sizes = [path.lstat().st_size for path in islice(files, _MOST_COPIED_FILES)]
+    return len(sizes) < _MOST_COPIED_FILES and sum(sizes) < _MOST_COPIED_BYTES
 
 
 class Project:
@@ -51,6 +61,27 @@ class Project:
     def files(self, *endings: str) -> list[str]:
         found = own_files(self.folder, endings)
         return [path.relative_to(self.folder).as_posix() for path in found]
+
+    @cached_property
+    def links(self) -> dict[str, Path]:
+        """Those that lead out of the folder, each with its end. Packages are left out."""
+        found = {}
+        for place, folders, names in os.walk(self.folder):
+            own = (name for name in folders if name not in _NOT_DATA)
+            folders[:] = [name for name in own if not is_a_virtual_environment(Path(place, name))]
+            for link in filter(Path.is_symlink, (Path(place, name) for name in folders + names)):
+                end = Path(os.path.realpath(link))
+                is_apart = not (end.is_relative_to(self.folder) or self.folder.is_relative_to(end))
+                if is_apart and os.access(end, os.W_OK):
+                    found[link.relative_to(self.folder).as_posix()] = end
+        return found
+
+    def place_of(self, path: Path) -> str | None:
+        """Where a copy of the folder has a copy of this file."""
+        for name, end in ((".", self.folder), *self.links.items()):
+            if path.is_relative_to(end) and (name == "." or path == end or is_small(end)):
+                return Path(name, path.relative_to(end)).as_posix()
+        return None
 
     @cached_property
     def code(self) -> dict[str, str]:

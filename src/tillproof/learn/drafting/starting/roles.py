@@ -56,8 +56,16 @@ _OF_ANOTHER_SERVICE = re.compile(
 )
 _SECRET = re.compile(
     r"secret|passw|\bpass$|pwd|token|\bkey\b|apikey|credential|\bauth\b|salt|dsn|private"
+    r"|passphrase|passcode|pepper|key$|\b(?:pw|pin|sk|hmac)$"
 )
-_LOGIN_IN_AN_ADDRESS = re.compile(r"://[^/\s]*:[^/\s]+@|[?&](?:key|token|password|secret)=")
+_LOGIN_IN_AN_ADDRESS = re.compile(
+    r"(?i)://[^/\s]*:[^/\s]+@|https?://[^/\s]+@|[?&][\w-]*(?:key|token|password|secret)="
+)
+_RANDOM_WORD = re.compile(r"(?<![^\W_])(?=[^\W_]*\d)(?=[^\W_]*[A-Za-z])[^\W_]{20,}")
+_IN_A_COMMAND = re.compile(
+    r"""(?:(?<![\w-])(?=\w+=)|(?<!\S)--(?=[\w-]*(?:secret|password|token|api-?key)[= ]))"""
+    r"""([\w-]+)[= ]['"]?([^\s'"${-][^\s'"]*)"""
+)
 
 
 def role_of(variable: Variable) -> Role | None:
@@ -73,4 +81,10 @@ def role_of(variable: Variable) -> Role | None:
 
 def is_secret(name: str, value: str) -> bool:
     is_named_so = _SECRET.search(spoken(name, is_code=True))
-    return bool(is_named_so or _LOGIN_IN_AN_ADDRESS.search(value))
+    is_random = not value.startswith(("/", ".", "sqlite")) and _RANDOM_WORD.search(value)
+    return bool(is_named_so or is_random or _LOGIN_IN_AN_ADDRESS.search(value))
+
+
+def holds_a_secret(command: str) -> bool:
+    has_a_login = re.search(r"://[^/\s]*:[^/\s$]+@", command)
+    return bool(has_a_login) or any(is_secret(*pair) for pair in _IN_A_COMMAND.findall(command))

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from tillproof.learn.drafting.draft import Draft, literal
+from tillproof.learn.drafting.starting.command import COPY, in_the_copy
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import Role, is_secret, role_of
 from tillproof.learn.drafting.starting.variables import Variable
@@ -126,12 +127,16 @@ def _is_loaded(name: str, project: Project) -> bool:
 
 def _as_the_user_has_it(variable: Variable, project: Project) -> str | None:
     name, role = variable.name, role_of(variable)
+    own = project.settings.get(name, "")
+    if (moved := in_the_copy(literal(own), project)).startswith((COPY, f"sqlite:///{COPY}")):
+        return moved  # Such as a folder for invoices.
     if _is_loaded(name, project) or variable.context or (role or "").startswith(("db", "data")):
         return None
     listed = name in project.settings or name in project.examples
     value = project.settings.get(name) or project.examples.get(name)
     value = value or (os.environ.get(name, "") if variable.required else "")
-    if is_secret(name, value):
+    is_an_example = value == project.examples.get(name) and not is_secret(name, "")
+    if is_secret(name, value) and not (is_an_example and "://" not in value):
         # With a made-up key, a shop would call a service that it otherwise does without.
         is_its_own = re.search(
             r"(?i)session|cookie|jwt|admin|staff|^(app_|secret|django|flask)", name

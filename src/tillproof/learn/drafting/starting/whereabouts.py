@@ -38,7 +38,8 @@ def named(given: str, project: Project) -> Whereabouts:
     if "://" in given and not SQLITE_PREFIX.match(given):
         hint = "Give a SQLite file, or a postgresql://, mysql:// or mongodb:// address."
         raise InputError(f"A {given.partition(':')[0]} database cannot be copied.", hint)
-    path = Path(SQLITE_PREFIX.sub("", given).partition("?")[0]).expanduser()
+    path = Path(SQLITE_PREFIX.sub("", given).partition("?")[0])
+    path = Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises for an unknown user.
     places = [project.folder / path, path.absolute()]
     path = next((place for place in places if place.exists()), None) or _for_a_new_file(*places)
     if path.is_dir():
@@ -61,8 +62,10 @@ def found_in(
     }
     roles = {name: role_of(variable) for name, variable in variables.items()}
     files = sorted(_sqlite_files(project), key=lambda path: -path.stat().st_mtime)
+    parts: dict[str | None, str] = {roles[name]: v for name, v in reversed(values.items()) if v}
     for name, value in values.items():
-        if roles[name] == "db" and "${" not in value and (server := _server_or_none(value)):
+        address = _completed(value, values, parts.get("db-name", ""))
+        if roles[name] == "db" and "${" not in address and (server := _server_or_none(address)):
             return server
         bare = SQLITE_PREFIX.sub("", value).partition("?")[0]
         if roles[name] in ("db", "db-name") and bare.endswith(SQLITE_ENDINGS) and "{" not in bare:
@@ -70,7 +73,6 @@ def found_in(
             alike = [path for path in files if path.name == Path(bare).name]
             path = project.folder / bare
             return (path if path.exists() or not alike else alike[0]).resolve()
-    parts: dict[str | None, str] = {roles[name]: v for name, v in reversed(values.items()) if v}
     kind = _kind_of(project, values)
     if kind and "db-name" in parts:
         port = int(port_text) if (port_text := parts.get("db-port", "")).isdecimal() else 0
@@ -81,6 +83,25 @@ def found_in(
         return files[0].resolve()
     written = project.search(r"""['"`]((?:mongodb|postgres(?:ql)?|mysql)://[^'"`$\s{]+)['"`]""")
     return next(filter(None, (_server_or_none(found[1]) for _, found in written)), None)
+
+
+def refuse_an_unknown_server(project: Project, variables: Mapping[str, Variable]) -> None:
+    """The copy has the user's .env, and so would use a database of which no copy was made."""
+    for name, variable in variables.items():
+        value = variable.given or project.settings.get(name) or variable.default or ""
+        is_an_address = re.match(r"(?!sqlite|file:|redis)[\w+]+://", value)
+        if role_of(variable) == "db" and is_an_address and not re.search(r"\{\w+\.port\}", value):
+            raise InputError(
+                f"{name} leads to a database that cannot be copied, and the shop would use it.",
+                "Name a SQLite file, or a whole postgresql://, mysql:// or mongodb:// address "
+                "with the database's name, with --database.",
+            )
+
+
+def _completed(address: str, values: Mapping[str, str], name: str) -> str:
+    """An address may be built of other variables, or leave the database's name to one."""
+    address = re.sub(r"\$\{(\w+)\}", lambda found: values.get(found[1]) or found[0], address)
+    return re.sub(r"^([\w+]+://[^/?]+)/?(?=\?|$)", lambda found: f"{found[1]}/{name}", address)
 
 
 def _for_a_new_file(in_the_shop: Path, from_here: Path) -> Path:
