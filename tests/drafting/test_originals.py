@@ -75,3 +75,12 @@ def test_a_secret_in_a_command_is_refused(tmp_path, command):
         drafted(tmp_path, {}, start="./serve", seed=(command,))
     harmless = 'cd . && MODE=dev SECRET_KEY="$KEY" ./a --token $TOKEN --key key.pem'
     assert drafted(tmp_path, {}, start=harmless)["shop"]["start"] == harmless
+
+
+def test_settings_in_an_inner_folder_lose_what_the_run_sets(tmp_path):
+    files = {"app.py": "", "config/.env": "DATABASE=/srv/real.db\nCOLOUR=red\n"}
+    lay(tmp_path / "shop", files)
+    file = drafted(tmp_path / "shop", {}, start="./serve", env={"DATABASE": "{data}/a.db"}).file()
+    (data := tmp_path / "data").mkdir()
+    lay_out(file, data, {}, confined=False)
+    assert (data / "shop/config/.env").read_text() == "COLOUR=red\n"

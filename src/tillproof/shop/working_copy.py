@@ -12,6 +12,7 @@ from tillproof.shop.templates import Values, fill
 _NOT_COPIED = (".git", ".hg", ".tillproof")
 # What SQLite has committed may still be in one of these.
 _BESIDE_A_DATABASE = ("-wal", "-journal")
+_SETTINGS_DEPTH = 3  # As far down as apps/shop/.env.
 _ASSIGNMENT = re.compile(rb"\s*(?:export\s+)?([\w.]+)\s*=")
 
 
@@ -93,7 +94,9 @@ def _copy_with_journal(source: Path, target: Path) -> None:
 
 def _drop_settings(copy: Path, names: Collection[str]) -> None:
     """Some loaders let a .env file win over the environment, and it names the real database."""
-    for path in copy.glob(".env*"):
+    for path in (
+        found for depth in range(_SETTINGS_DEPTH) for found in copy.glob("*/" * depth + ".env*")
+    ):
         if path.is_file() and _is_within(path, copy):
             lines = path.read_bytes().splitlines(keepends=True)
             path.write_bytes(b"".join(line for line in lines if _name_in(line) not in names))
