@@ -30,14 +30,14 @@ def test_a_heal_keeps_what_the_owner_typed_and_waits_for(browser, store):
     edits = [
         ('value = "1"', 'value = "2"'),
         ('value = "{buyer.city}"', 'value = "Little Snoring"'),
-        (END, f'{{ wait_for = "text:Little Snoring" }},\n{END}'),
+        (END, f'{{ wait_for = "text:Merino Base Layer" }},\n{END}'),
     ]
     store.change("redesign")
     healed = check(path_for(store, *edits), browser=browser).healed
     assert {"2", "M", "Little Snoring"} <= {
         s.value for s in healed.steps.add + healed.steps.checkout
     }
-    assert ("text:Little Snoring",) in [step.wait_for for step in healed.steps.checkout]
+    assert healed.steps.checkout[-1].wait_for == ("text:Merino Base Layer",)
     gone = (END, f'{{ wait_for = "text:Free returns for a century" }},\n{END}')
     assert check(path_for(store, gone), browser=browser).report.status == "down"
 

@@ -142,4 +142,4 @@ def _reworded(stepper: Stepper, view: View) -> Aim | None:
         return ends and button.submits and button.posts and not (means or has_text)
 
     button = next(filter(orders, payment.order_buttons(view)), None)
-    return button and stepper.aim_at(button)
+    return stepper.aim_at(button) if button else None

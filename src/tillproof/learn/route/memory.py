@@ -21,10 +21,12 @@ class Memory:
             (i for i, step in enumerate(steps) if step.click and not step.optional), 0
         )
         self.pages_after_adding = {step.goto for step in steps[first_click:] if step.goto}
-        self.unseen = [step for step in steps if step.wait_for and not step.optional]
+        last_click = max((index for index, step in enumerate(steps) if step.click), default=0)
+        self.unseen = [s for s in steps[:last_click] if s.wait_for and not s.optional]
+        self.at_the_end = tuple(step for step in steps[last_click:] if step.wait_for)
 
     def sights_on(self, page: Page) -> list[Step]:
-        """The owner's `wait_for` steps are assertions. Each stays, where it is first seen."""
+        """The owner's `wait_for` steps are assertions. Each is put where it is first seen."""
         seen = []
         while self.unseen and find(page, self.unseen[0].wait_for or ()):
             seen.append(self.unseen.pop(0))

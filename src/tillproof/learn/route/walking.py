@@ -60,7 +60,7 @@ class Walk:
             trail, forms, self.adviser, strict=bool(self.old), signs_up=self.signs_up
         )
         expect = expectations_at(advancing.to_the_end(basket.view), trail)
-        checkout, noise = trail.cut(), trail.tab.traffic.noise
+        checkout, noise = trail.cut() + trail.memory.at_the_end, trail.tab.traffic.noise
         if trail.memory.unseen:
             waited_for = (trail.memory.unseen[0].wait_for or ("",))[0]
             raise Setback("missing-control", f"{waited_for} is shown nowhere on the way.")

@@ -60,7 +60,7 @@ def in_the_copy(text: str, project: Project) -> str:
 def _by_another_way(written: str, project: Project) -> str:
     """The folder may also be reached from home, from above, or through a link."""
     first, *parts = written.split("/")
-    place = {"": "/", "..": project.folder.parent}.get(first) or os.path.expanduser("~")  # noqa: PTH111
+    place = {"": "/", "..": str(project.folder.parent)}.get(first) or os.path.expanduser("~")  # noqa: PTH111
     for count in range(len(parts) + 1):
         if os.path.realpath(Path(place, *parts[:count])) == str(project.folder):
             return "/".join([COPY, *parts[count:]])
