@@ -5,6 +5,7 @@ import pytest
 from tillproof.learn.page import payment
 from tillproof.learn.page.view import look
 from tillproof.learn.path import Access, CheckoutPath, Known
+from tillproof.learn.route.offers import offers_on
 from tillproof.learn.visit.order_button import is_the_order_button
 from tillproof.learn.visit.safety import Leeway, Refusal, judge, shows_a_placed_order
 from tillproof.learn.visit.visiting import Visits
@@ -197,3 +198,10 @@ def test_a_press_reaches_only_the_button_that_was_judged(browser):
         assert judged.element.count() == 1
         page.evaluate(show, form(METHODS, button("Next")))
         assert judged.element.count() == 0
+
+
+def test_an_order_form_offers_each_of_its_products(view_of):
+    line = "<label>{}, €9.00 <input type=number value=0></label><button>Update</button>"
+    view = view_of(form(line.format("kettle")) + form(line.format("cup")))
+    offered = [(offer.product.name, offer.product.price) for offer in offers_on(view)]
+    assert offered == [("kettle", "9.00"), ("cup", "9.00")]

@@ -23,7 +23,9 @@ function tileOf(element) {
     const title = isPage
       ? all(document, "h1").findLast(isShown)
       : titles.flatMap((selector) => all(node, selector)).find((e) => isShown(e) && isTitle(e));
-    if (!title && node !== element.closest("a,li,tr,article")) continue;
+    // An order form may have only a quantity's label for a product's name and price.
+    const isLabel = element.type === "number" && node.matches("label");
+    if (!title && !isLabel && node !== element.closest("a,li,tr,article")) continue;
     const link = isPage
       ? null
       : (title?.closest(LINKS) ?? title?.querySelector(LINKS) ?? node.closest(LINKS));
@@ -32,7 +34,8 @@ function tileOf(element) {
       "del,s,strike,[class*=old i][class*=price i],[class*=compare-at],select",
     ).map((e) => e.innerText);
     const current = struck.reduce((rest, old) => rest.replace(old, ""), text);
-    const name = tidy((title ?? node).innerText.trim().split("\n")[0]);
+    const line = (title ?? node).innerText.trim().split("\n")[0];
+    const name = tidy(isLabel ? line.replace(/[\s,:]*\p{Sc}?\s?\d+[.,]\d\d.*/u, "") : line);
     return {
       number: numberOf(node),
       title: name,
