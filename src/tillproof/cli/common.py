@@ -2,13 +2,14 @@
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tillproof.core.errors import TillproofError
+from tillproof.core.errors import InputError, TillproofError
 
 ShopPath = Annotated[Path, typer.Argument(help="A shop file, or its folder.")]
 Variant = Annotated[
@@ -49,6 +50,17 @@ JunitFile = Annotated[
 
 def patterns(only: list[str] | None) -> tuple[str, ...]:
     return tuple(pattern.strip() for given in only or () for pattern in given.split(","))
+
+
+def dollars(written: str, *, most: int | None = None, or_nothing: bool = False) -> Decimal:
+    """The value of --max-cost."""
+    with suppress(InvalidOperation):
+        amount = Decimal(written.removeprefix("$"))
+        is_enough = amount >= 0 if or_nothing else amount > 0
+        if amount.is_finite() and is_enough and (most is None or amount <= most):
+            return amount
+    bounds = ("from 0" if or_nothing else "above 0") + (f" and up to {most}" if most else "")
+    raise InputError(f"--max-cost cannot be {written!r}.", f"Give US dollars {bounds}, like 2.50.")
 
 
 @contextmanager

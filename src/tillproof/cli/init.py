@@ -1,13 +1,13 @@
 """`tillproof init`."""
 
 import re
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tillproof.cli.common import Isolate, JsonFile, clear_errors
+from tillproof.cli.common import Isolate, JsonFile, clear_errors, dollars
+from tillproof.cli.paths import MaxCost, Model
 from tillproof.core.errors import InputError
 
 _FILE_NAME = "tillproof.toml"
@@ -41,12 +41,8 @@ def init(
     browser_steps: Annotated[
         bool, typer.Option("--browser-steps", help="Never turn them into plain requests.")
     ] = False,
-    model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Asked where the rules are stuck.")
-    ] = None,
-    max_cost: Annotated[
-        float, typer.Option(metavar="USD", min=0, max=1000, help="The most that it may spend.")
-    ] = 1,
+    model: Model = None,
+    max_cost: MaxCost = "1",
     allow_remote: Annotated[
         bool, typer.Option("--allow-remote", help="Consent to copying a database from elsewhere.")
     ] = False,
@@ -72,7 +68,7 @@ def init(
             seed=tuple(seed or ()),
             page=page,
             model=model,
-            cap_usd=Decimal(str(max_cost)),
+            cap_usd=dollars(max_cost, most=1000, or_nothing=True),
             isolate=isolate,
             allow_remote=allow_remote,
             anyway=anyway,

@@ -6,7 +6,15 @@ from typing import Annotated
 import typer
 
 from tillproof.cli.common import JsonFile, clear_errors
-from tillproof.cli.paths import AddressLookup, Header, Proxy, SecretEnv
+from tillproof.cli.paths import (
+    AddressLookup,
+    BuyerDetails,
+    Email,
+    Header,
+    PasswordEnv,
+    Proxy,
+    SecretEnv,
+)
 
 monitor_app = typer.Typer(
     rich_markup_mode=None, no_args_is_help=True, help="Watch checkouts around the clock."
@@ -43,11 +51,9 @@ def add(
     max_cost: Annotated[str | None, _option("USD", "For the model, a day. Default: 1.00.")] = None,
     keep: Annotated[str | None, _option("TIME", "How long to keep checks. Default: 30d.")] = None,
     relearn: Annotated[bool, typer.Option("--relearn", help="Discover the path anew.")] = False,
-    email: Annotated[str | None, _option("ADDRESS", "The buyer's, or an account's.")] = None,
-    password_env: Annotated[str | None, _option("VARIABLE", "Holds its password.")] = None,
-    buyer: Annotated[
-        list[str] | None, _option("KEY=VALUE", "A detail, such as country=DE. Repeatable.")
-    ] = None,
+    email: Email = None,
+    password_env: PasswordEnv = None,
+    buyer: BuyerDetails = None,
     sign_up: Annotated[
         bool | None,
         typer.Option("--sign-up/--no-sign-up", help="Make an account if the shop demands one."),

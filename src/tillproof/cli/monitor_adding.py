@@ -1,12 +1,11 @@
 """`tillproof monitor add`. Everything is checked before anything is saved."""
 
-import contextlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tillproof.cli.common import dollars
 from tillproof.cli.monitor_store import find_store, need_the_extra, open_existing
 from tillproof.cli.output import open_console
 from tillproof.core.durations import parse_duration
@@ -75,7 +74,7 @@ def _wishes(given: Given) -> managing.Wishes:
         relearn=given.relearn,
         every_s=_seconds(given.every, "--every", _MINUTE_S, 7 * _DAY_S),
         keep_s=_seconds(given.keep, "--keep", _DAY_S, 3650 * _DAY_S),
-        cap_usd=None if given.max_cost is None else _dollars(given.max_cost),
+        cap_usd=None if given.max_cost is None else dollars(given.max_cost, most=_MOST_USD),
         heartbeat=_heartbeat(given.heartbeat),
         recipients=_recipients(given),
         model=_model(given.model),
@@ -108,13 +107,6 @@ def _host(url: str) -> str:
 
 def _seconds(written: str | None, flag: str, least_s: int, most_s: int) -> int | None:
     return None if written is None else parse_duration(written, flag, least_s, most_s)
-
-
-def _dollars(written: str) -> Decimal:
-    with contextlib.suppress(InvalidOperation):
-        if 0 < (amount := Decimal(written.removeprefix("$"))) <= _MOST_USD:
-            return amount
-    raise InputError(f"--max-cost cannot be {written!r}.", "Give US dollars above 0, like 2.50.")
 
 
 def _heartbeat(written: str | None) -> str | None:

@@ -26,6 +26,14 @@ SecretEnv = Annotated[
 AddressLookup = Annotated[
     str | None, typer.Option(metavar="URL", help="A service that tells our outgoing address.")
 ]
+Email = Annotated[str | None, typer.Option(metavar="ADDRESS", help="The buyer's, or an account's.")]
+PasswordEnv = Annotated[
+    str | None, typer.Option(metavar="VARIABLE", help="Holds the password of that account.")
+]
+BuyerDetails = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="A detail, such as country=DE. Repeatable."),
+]
 _INTERRUPTED = "Interrupted."
 
 
@@ -34,16 +42,9 @@ def discover(
     out: Annotated[Path, typer.Option(metavar="F", help="Write the path to F.")] = Path(
         "checkout-path.toml"
     ),
-    email: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="The buyer's, or an account's.")
-    ] = None,
-    password_env: Annotated[
-        str | None, typer.Option(metavar="VARIABLE", help="Holds the password of that account.")
-    ] = None,
-    buyer: Annotated[
-        list[str] | None,
-        typer.Option(metavar="KEY=VALUE", help="A detail, such as country=DE. Repeatable."),
-    ] = None,
+    email: Email = None,
+    password_env: PasswordEnv = None,
+    buyer: BuyerDetails = None,
     sign_up: Annotated[
         bool,
         typer.Option("--sign-up/--no-sign-up", help="Make an account if the shop demands one."),

@@ -4,12 +4,12 @@ import contextlib
 import math
 import shlex
 from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
 from functools import partial
 from pathlib import Path
 
 from rich.console import Console
 
+from tillproof.cli.common import dollars as dollars
 from tillproof.cli.output import check_writable, open_console, write_report
 from tillproof.cli.progress import Progress
 from tillproof.core.errors import InputError
@@ -35,13 +35,6 @@ def seconds(value: float, flag: str) -> float:
     if not 0 < value < math.inf:
         raise InputError(f"{flag} cannot be {value:g}.", "Give a number of seconds above 0.")
     return value
-
-
-def dollars(written: str) -> Decimal:
-    with contextlib.suppress(InvalidOperation):
-        if (amount := Decimal(written.removeprefix("$"))).is_finite() and amount > 0:
-            return amount
-    raise InputError(f"--max-cost cannot be {written!r}.", "Give US dollars above 0, like 2.50.")
 
 
 def agent_for(

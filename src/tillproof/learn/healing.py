@@ -2,7 +2,7 @@
 
 from tillproof.core.checking import CheckProblem
 from tillproof.learn.adviser import Adviser
-from tillproof.learn.path import CheckoutPath, Steps
+from tillproof.learn.path import CheckoutPath
 from tillproof.learn.replay import Replay, problem_of, replay
 from tillproof.learn.route.memory import Memory
 from tillproof.learn.route.shopping import Shopping
@@ -31,9 +31,8 @@ def heal(
     except Setback as setback:
         return _unhealed(failed, setback)
     # Only the route is taken from the walk. It must lead to the old assertions with the old data.
-    steps = Steps.model_validate({stage: list(some) for stage, some in learned.steps})
     is_same = learned.product.name == path.product.name
-    changes = {"steps": steps, "product": path.product if is_same else learned.product}
+    changes = {"steps": learned.steps, "product": path.product if is_same else learned.product}
     healed = path.model_copy(update={**changes, "version": path.version + 1})
     trial = replay(visits, healed, patient=True)
     if trial.setback:
