@@ -1,0 +1,1 @@
+"""A tea shop that leaves its money to tillproof.guard."""

@@ -1,0 +1,1 @@
+"""The purchase desk: a planner proposes, the owner approves, and the guard pays."""

@@ -1,0 +1,1 @@
+"""The MCP server, for assistants that propose purchases and agents that mend checkouts."""

@@ -1,0 +1,1 @@
+"""The work behind the tools for coding agents. None of it knows the protocol."""

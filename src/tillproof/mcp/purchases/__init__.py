@@ -1,0 +1,1 @@
+"""What the purchase tools do and return."""
