@@ -16,10 +16,12 @@ CHECKS, DISCOVERY = "checks", "discovery"
 # By default DBOS hashes the source, and an upgrade would strand every unfinished job.
 # Change this only when the steps of a workflow change.
 APP_VERSION = "1"
-_POLL_S = 1.0
+# A place that a job has left stays empty until the next poll, and a check may take only a second.
+_POLL_S = {CHECKS: 0.25, DISCOVERY: 1.0}
 _MOST_RECOVERIES = 3
 _ENDED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 _DELETED_AT_ONCE = 1000
+_WORKFLOWS = ["monitor_job", "worker_job"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,12 @@ class Whereabouts:
 
 class Queues:
     def __init__(
-        self, location: Location, runner: str, jobs: int, work: Callable[[int, str], None]
+        self,
+        location: Location,
+        runner: str,
+        jobs: int,
+        work: Callable[[int, str], None],
+        make_attempt: Callable[[str], None] = lambda _attempt: None,
     ) -> None:
         self._location, self._runner, self._jobs = location, runner, jobs
 
@@ -44,7 +51,15 @@ class Queues:
         def job(monitor_id: int, job_id: str) -> None:
             stage(monitor_id, job_id)
 
-        self._workflow = job
+        @DBOS.step(name="worker_attempt")
+        def step(attempt: str) -> None:
+            make_attempt(attempt)
+
+        @DBOS.workflow(name="worker_job", max_recovery_attempts=_MOST_RECOVERIES)
+        def worker_job(attempt: str) -> None:
+            step(attempt)
+
+        self._workflow, self._worker_job = job, worker_job
 
     def __enter__(self) -> Self:
         # It logs with tracebacks. What matters to a user reaches the runner as an exception.
@@ -58,7 +73,7 @@ class Queues:
                 DBOS.register_queue(
                     name,
                     worker_concurrency=jobs,
-                    polling_interval_sec=_POLL_S,
+                    polling_interval_sec=_POLL_S[name],
                     on_conflict="always_update",
                 )
         except Exception as error:
@@ -77,6 +92,11 @@ class Queues:
         with SetWorkflowID(job.id), SetEnqueueOptions(priority=priority):
             DBOS.enqueue_workflow(queue, self._workflow, job.monitor_id, job.id)
 
+    def start(self, attempt: str) -> None:
+        """In this process, since a shared queue could hand it to a machine without the shop."""
+        with SetWorkflowID(attempt):
+            DBOS.start_workflow(self._worker_job, attempt)
+
     def find(self, jobs: Sequence[Job]) -> dict[str, Whereabouts]:
         if not (ids := [job.id for job in jobs]):
             return {}
@@ -93,11 +113,11 @@ class Queues:
     def forget_ended(self, live_runners: Collection[str]) -> None:
         """Results are in the store, and DBOS would keep a record of each job for good."""
         begun = DBOS.list_workflows(
-            name="monitor_job", status="PENDING", load_input=False, load_output=False
+            name=_WORKFLOWS, status="PENDING", load_input=False, load_output=False
         )
         DBOS.cancel_workflows([j.workflow_id for j in begun if j.executor_id not in live_runners])
         while ended := DBOS.list_workflows(
-            name="monitor_job",
+            name=_WORKFLOWS,
             status=_ENDED,
             limit=_DELETED_AT_ONCE,
             load_input=False,

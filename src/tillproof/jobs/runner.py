@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Protocol
 
 from sqlalchemy import delete
 
@@ -18,6 +19,7 @@ from tillproof.core.monitoring import Happening
 from tillproof.jobs.courier import Courier
 from tillproof.jobs.crew import Crew, RunErrand, Tell
 from tillproof.jobs.identity import runner_name
+from tillproof.jobs.lookout import Lookout
 from tillproof.jobs.queues import Queues
 from tillproof.monitor import outbox, results, schedule
 from tillproof.monitor.errand import Outcome
@@ -25,11 +27,19 @@ from tillproof.monitor.supervising import run_errand
 from tillproof.monitor.wording import one_line
 from tillproof.store import retention, schema
 from tillproof.store.database import Database
-from tillproof.store.queries import live_runners
 
 _TICK_S = 1.0
 _UPKEEP = timedelta(seconds=5)
 _PRUNING = timedelta(minutes=15)
+_REMINDING = timedelta(hours=1)
+
+
+class Partner(Protocol):
+    """Does other work under the runner's name, since a process can have only one DBOS."""
+
+    def make_attempt(self, attempt: str) -> None: ...
+
+    def on_duty(self, name: str, queues: Queues) -> contextlib.AbstractContextManager[None]: ...
 
 
 class Runner:
@@ -47,6 +57,7 @@ class Runner:
         self._wake = threading.Event()
         self._crew = Crew(database, self._clock, run, tell, self._wake)
         self._courier = Courier(database, self._clock, tell, self._wake)
+        self._lookout = Lookout(database)
         self._last_done: dict[timedelta, datetime] = {}
         self._is_stopping = False
         self._name = self._complaint = ""
@@ -55,7 +66,7 @@ class Runner:
         """Takes no lock, so that a signal handler may call it."""
         self._is_stopping = True
 
-    def run(self, *, once: bool = False) -> None:
+    def run(self, *, once: bool = False, partner: Partner | None = None) -> None:
         """Until `stop`, or with `once` until each monitor has had a round and its alerts a try."""
         with contextlib.ExitStack() as stack:
             self._name = stack.enter_context(runner_name(self._home))
@@ -67,9 +78,12 @@ class Runner:
             rounds_before = schedule.make_all_due(self._database, now) if once else None
             if not once:  # Before the queues open, where a recovered job would hide the gap.
                 self._notice_gaps(now)
-            location = self._database.location
-            queues = stack.enter_context(Queues(location, self._name, self._jobs, self._crew.work))
+            given = (self._database.location, self._name, self._jobs, self._crew.work)
+            queues = Queues(*given, partner.make_attempt) if partner else Queues(*given)
+            stack.enter_context(queues)
             stack.callback(self._crew.stop)
+            if partner:
+                stack.enter_context(partner.on_duty(self._name, queues))
             while not self._is_stopping:
                 self._wake.clear()
                 if self._survive(lambda: self._tick(queues, rounds_before), once=once):
@@ -89,23 +103,22 @@ class Runner:
             if self._crew.has_worked():
                 schedule.note_progress(database, now)
             self._find_lost_jobs(queues, now)
+            if left is None:
+                self._notice_backlog(now)
         if running := self._crew.running():
-            self._crew.cancel(running - {job.id for job in schedule.claimed(database)})
+            self._crew.cancel(running - schedule.still_wanted(database, running))
         for job in schedule.claim_due(database, now, left):
             queues.enqueue(job)
         if self._is_time_for(_PRUNING, now):
             retention.prune(database, now)
-            with database.reading() as session:
-                alive = live_runners(session, now)
-            queues.forget_ended(alive)
+            queues.forget_ended(self._lookout.alive(now))
         return left is not None and not left and not is_sending
 
     def _find_lost_jobs(self, queues: Queues, now: datetime) -> None:
         """DBOS recovers a job only when its own runner comes back, which may be never."""
         jobs = schedule.claimed(self._database)
         found = queues.find(jobs)
-        with self._database.reading() as session:
-            alive = live_runners(session, now)
+        alive = self._lookout.alive(now)
         for job in jobs:
             if (place := found.get(job.id)) is None:
                 queues.enqueue(job)
@@ -120,6 +133,11 @@ class Runner:
     def _notice_gaps(self, now: datetime) -> None:
         for happening in schedule.notice_gaps(self._database, now):
             self._tell(happening)
+
+    def _notice_backlog(self, now: datetime) -> None:
+        said = schedule.backlog(self._database, now, self._crew.running())
+        if said and self._is_time_for(_REMINDING, now):
+            self._warn(said)
 
     def _survive(self, tick: Callable[[], bool], *, once: bool) -> bool:
         """A lasting runner waits for its database to come back, and says so once."""

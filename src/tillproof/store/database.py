@@ -24,12 +24,13 @@ _MIGRATION_LOCK = int.from_bytes(b"tillprf")
 
 
 class Database:
-    def __init__(self, location: Location) -> None:
+    def __init__(self, location: Location, *, upgrade: bool = True) -> None:
+        """Without `upgrade` it is only tried, and its tables may be older or missing."""
         self.location = location
         self.engine = _sqlite(location) if location.file else _postgresql(location)
         self._writer = self.engine.execution_options(writing=True)
         try:
-            self._bring_up_to_date()
+            self._bring_up_to_date(upgrade)
         except BaseException:
             self.engine.dispose()
             raise
@@ -52,7 +53,7 @@ class Database:
         with self._clear_errors(), session, session.begin():
             yield session
 
-    def _bring_up_to_date(self) -> None:
+    def _bring_up_to_date(self, upgrade: bool) -> None:
         with self.reading() as session:
             if _revision(session.connection()) == REVISION:
                 return
@@ -73,7 +74,8 @@ class Database:
                     f"its schema is {found}, and this one knows up to {REVISION}.",
                     "Upgrade tillproof. Nothing was changed.",
                 )
-            command.upgrade(config, "head")
+            if upgrade:
+                command.upgrade(config, "head")
 
     @contextmanager
     def _clear_errors(self) -> Iterator[None]:

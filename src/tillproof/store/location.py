@@ -8,6 +8,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from tillproof.core.errors import HarnessError, InputError
+from tillproof.core.extras import missing_extra
 
 VARIABLE = "TILLPROOF_DATABASE_URL"
 _FORM = "Write it as postgresql://USER:PASSWORD@HOST/NAME, and an @ in the password as %40."
@@ -31,10 +32,7 @@ class Location:
         if kind not in ("postgres", "postgresql") or "@" in (url.host or ""):
             raise InputError(f"{VARIABLE} names neither PostgreSQL nor a SQLite file.", _FORM)
         if not find_spec("psycopg"):
-            raise InputError(
-                "PostgreSQL needs tillproof's postgres extra, which is not installed.",
-                'In the tillproof checkout, run: pip install ".[postgres]"',
-            )
+            raise missing_extra(InputError, "PostgreSQL", "postgres")
         return cls(url.set(drivername="postgresql+psycopg"))
 
     @property

@@ -6,7 +6,7 @@ from decimal import Decimal
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from tillproof.core.errors import InputError, suggest
+from tillproof.core.errors import UnknownError, suggest
 from tillproof.store.schema import CheckRow, Evidence, Incident, Monitor, PathVersion, Runner
 
 SILENCE = timedelta(seconds=45)
@@ -19,7 +19,7 @@ def named(session: Session, name: str, *, lock: bool = False) -> Monitor:
         return found
     names = session.scalars(select(Monitor.name)).all()
     hint = suggest(name, names) if names else "Add one with: tillproof monitor add PATH_OR_URL"
-    raise InputError(f"There is no monitor {name!r}.", hint)
+    raise UnknownError(f"There is no monitor {name!r}.", hint)
 
 
 def locked(session: Session, monitor_id: int) -> Monitor | None:

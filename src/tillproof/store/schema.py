@@ -1,4 +1,4 @@
-"""The tables. A change here needs a file in `migrations/versions`, and a new `REVISION`."""
+"""The monitors' tables. A change to any table needs a migration, and a new `REVISION`."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -9,7 +9,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 from tillproof.core.monitoring import DeliveryState, Result, Stage, State, Trouble
 from tillproof.store.columns import ID, Dollars, Moment
 
-REVISION = "0001"
+REVISION = "0003"
 VERSION_TABLE = "tillproof_version"
 
 _IS_OPEN = text("closed IS NULL")

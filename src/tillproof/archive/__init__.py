@@ -1,0 +1,1 @@
+"""Brings proofs, scans, repairs and checks into the store, with their evidence."""

@@ -1,0 +1,1 @@
+"""Questions about stored runs, answered by a model with read-only tools, or without one."""
