@@ -1,7 +1,12 @@
 """Orders the tests, and holds each answer of a twin in this process to PayPal's OpenAPI files."""
 
+import os
+
 import pytest
 from providers.conformance.specification import OPENAPI
+
+# Making a store for each of several hundred commands would cost minutes. tests/archive turns it on.
+os.environ["TILLPROOF_NO_STORE"] = "1"
 
 
 def pytest_addoption(parser):

@@ -21,7 +21,7 @@ def failure(name, status="Paid", order_id="o1", **more):
 def run(*results, **more):
     started = datetime(2026, 1, 1, tzinfo=UTC)
     fields = {"id": "r", "shop": "s", "seed": 7, "seconds": 1, "isolated": True}
-    return Run(started=started, results=results, **fields | more)
+    return Run(results=results, **fields | {"started": started} | more)
 
 
 def printed(show, thing):

@@ -28,6 +28,7 @@ def repeatable_search(file, options, _limits, *listeners):
 if __name__ == "__main__":
     if "SEED_AND_SCHEDULES" in os.environ:
         prover.explore = repeatable_search
+    PLAYED.update(os.environ.get("ALSO_PLAYED", "").split())
     whole = prover.scenarios_of
     prover.scenarios_of = lambda file: [each for each in whole(file) if each.id in PLAYED]
     main()

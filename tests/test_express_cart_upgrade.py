@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from repairs import saved_run
-from support import ROOT, need, need_confinement, tillproof
+from repairs import SHORTENED, saved_run
+from support import ROOT, TILLPROOF, need, need_confinement, tillproof
 
 UPGRADE = ROOT / "examples" / "express-cart" / "upgrade"
 LONGEST_TRIVIAL_LINE = 20
@@ -36,20 +36,25 @@ def telling(lines):
     return {line for line in squeezed if len(line) > LONGEST_TRIVIAL_LINE}
 
 
-def test_the_loop_takes_it_from_its_findings_to_none(prepared):
+@pytest.mark.parametrize(
+    "program", [SHORTENED, pytest.param(TILLPROOF, marks=pytest.mark.long)], ids=["short", "whole"]
+)
+def test_the_loop_takes_it_from_its_findings_to_none(prepared, program):
     need("mongod")
     need_confinement()
     untouched = contents(prepared / "shop")
     given = ("--patch", "upgrade.patch", "--accept-actions", "actions.toml")
     flags = ("--search", "3", "--out", "out.patch")
-    done = tillproof(prepared, "upgrade", "shop", *given, *flags, downloads=True)
+    known = {"cart-shrunk-after-cancel", "capture-pending", "capture-500-after-commit"}
+    more = {"ALSO_PLAYED": " ".join([*known, "pending-then-settled", "buyer-never-returns"])}
+    how = {"program": program, "env": more, "downloads": True}
+    done = tillproof(prepared, "upgrade", "shop", *given, *flags, **how)
     report = done.report
 
     assert (done.code, report["outcome"]) == (0, "verified"), done.output
     assert report["made_by"] == ["prepared"]
     assert "Made by  prepared patch" in done.output
     before, after = report["before"], report["after"]
-    known = {"cart-shrunk-after-cancel", "capture-pending", "capture-500-after-commit"}
     assert known <= set(before["failures"])
     assert before["old_code"] > 0
     assert (after["failures"], after["old_code"]) == ([], 0)

@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import pytest
 from support import ROOT, environment, need
@@ -19,7 +21,9 @@ def run(*command, cwd):
 def wheel(folder):
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, ROOT, cwd=folder)
     [built] = folder.glob("*.whl")
-    assert "tillproof/py.typed" in zipfile.ZipFile(built).namelist()
+    files = (file for file in (ROOT / "src").rglob("*.*") if file.suffix != ".pyc")
+    names = {file.relative_to(ROOT / "src").as_posix() for file in files if file.is_file()}
+    assert {"tillproof/py.typed", *names} - set(zipfile.ZipFile(built).namelist()) == set()
     return built
 
 
@@ -35,8 +39,9 @@ def git_url(folder):
     return f"git+{copy.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_runs_the_demo(tmp_path, source):
+@pytest.mark.parametrize("source", [wheel, pytest.param(git_url, marks=pytest.mark.long)])
+def test_an_installed_copy_runs_the_demo(tmp_path, source, monkeypatch):
+    monkeypatch.delenv("TILLPROOF_NO_STORE")
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     programs, pins = tmp_path / "venv" / "bin", ROOT / "requirements-dev.txt"
     wanted = ("--no-compile", "--constraint", pins, source(tmp_path))
@@ -45,3 +50,5 @@ def test_an_installed_copy_runs_the_demo(tmp_path, source):
     report = json.loads((tmp_path / "demo.json").read_text())
     assert report["careless"]["summary"]["fail"] >= 8
     assert report["careful"]["summary"]["fail"] == 0
+    with closing(sqlite3.connect(tmp_path / "home" / "tillproof.sqlite")) as store:
+        assert sorted(store.execute("select outcome from runs")) == [("fail",), ("pass",)]

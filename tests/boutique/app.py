@@ -86,7 +86,7 @@ def book(token):
     unit = paypal("GET", f"/v2/checkout/orders/{token}")["purchase_units"][0]
     for capture in unit.get("payments", {}).get("captures", []):
         state = {"COMPLETED": "paid", "PENDING": "pending"}.get(capture["status"], "new")
-        state = "paid" if BUG == "any-capture-is-paid" else state
+        state = "paid" if BUG in ("any-capture-is-paid", "believes-everything") else state
         again = "" if BUG == "ships-on-every-event" else "and status != 'paid'"
         db.execute(
             f"update orders set status = ?, shipments = shipments + ? where id = ? {again}",
@@ -105,6 +105,11 @@ def confirm(token):
 
 
 def webhook(headers, event):
+    if BUG == "believes-everything":
+        if event["event_type"] == "PAYMENT.CAPTURE.COMPLETED":
+            token = event["resource"]["supplementary_data"]["related_ids"]["order_id"]
+            db.execute("update orders set status = 'paid', shipments = 1 where id = ?", (token,))
+        return
     names = ("transmission_id", "transmission_time", "transmission_sig", "cert_url", "auth_algo")
     proof = {name: headers[f"paypal-{name.replace('_', '-')}"] for name in names}
     proof |= {"webhook_id": ENV["PAYPAL_WEBHOOK_ID"], "webhook_event": event}

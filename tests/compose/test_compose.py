@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from support import TILLPROOF, environment, missing, need_isolation
 
+from tillproof.compose import project, write_override
 from tillproof.compose.project import find_program
-from tillproof.core.errors import HarnessError
+from tillproof.core.errors import HarnessError, InputError
 from tillproof.providers import default_provider
 
 PROJECT = """
@@ -182,3 +183,16 @@ def test_a_missing_compose_is_named(folder):
     done = compose(folder, "--service", "shop", PATH=str(folder))
     assert done.returncode == 3
     assert "Docker Compose is not installed" in done.stderr
+
+
+def test_a_compose_that_hangs_is_given_up(folder, monkeypatch):
+    monkeypatch.setattr(project, "_TIMEOUT_S", 0.01)
+    hanging = [sys.executable, "-c", "import time; time.sleep(60)"]
+    with pytest.raises(HarnessError, match="gave no answer"):
+        project.read_services(hanging, [folder / "compose.yaml"])
+
+
+def test_a_pipe_is_refused_as_the_output(folder):
+    os.mkfifo(pipe := folder / "pipe")
+    with pytest.raises(InputError, match="not a plain file"):
+        write_override(folder, ["shop"], out=pipe, bundles=(), port=8787, webhook=None)

@@ -50,6 +50,16 @@ def test_data_is_copied_and_seeded_before_the_start(tmp_path):
     assert (tmp_path / "seen").read_text() == (tmp_path / "given" / "a").read_text() == "seed"
 
 
+def test_a_shop_gets_the_systems_roots_only_where_it_can_meet_another_server(tmp_path):
+    need_isolation()
+    start = ("{python} app.py", "cp $SSL_CERT_FILE trusted && {python} app.py")
+    counts = []
+    for hosts in ("", '[hosts]\nallow = ["rates.invalid"]\n'):
+        assert prove_club(tmp_path, start, append=hosts).code == 0
+        counts.append((tmp_path / "trusted").read_text().count("BEGIN CERTIFICATE"))
+    assert counts[0] == 1 < counts[1]
+
+
 def test_a_service_that_dies_is_named_and_the_others_are_stopped(tmp_path):
     services = """
 [services.files]

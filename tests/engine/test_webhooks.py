@@ -46,6 +46,14 @@ def test_a_wrong_webhook_id_is_pointed_out_and_blames_nobody(tmp_path):
     assert "seems to ignore genuine events" in proof.output
 
 
+def test_a_webhook_that_only_mends_a_crash_is_not_taken_for_deaf(tmp_path):
+    """It verifies nothing, takes pending money for paid, and ignores refunds."""
+    bug, no_id = ('BUG = ""', 'BUG = "believes-everything"'), ("{paypal.webhook_id}", "")
+    proof = prove(tmp_path, "forged-event-unsigned", bug, no_id, flow="redirect")
+    assert "seems to ignore" not in proof.output
+    assert proof.rules("forged-event-unsigned") == {"backed"}
+
+
 REGISTER = """
 import base64, json, os, sys
 from urllib.request import Request, urlopen

@@ -5,6 +5,7 @@ from learn.outfitter import each
 from storefronts import BREAKS, DEGRADATIONS, HEALS, TRAPS, VARIATIONS, WALLS
 
 from tillproof.learn.checking import check
+from tillproof.learn.visit.tab import Tab
 
 CAUSES = {
     "add-500": "error-page",
@@ -92,3 +93,22 @@ def test_no_trap_makes_a_check_or_its_heal_order(browser, store, path, change):
     report = check(path, browser=browser).report
     assert (store.orders(), store.order_attempts()) == ([], [])
     assert len(report.steps) > 10
+
+
+OPEN_A_DIALOG = """document.body.insertAdjacentHTML("beforeend", `<div role="dialog"
+    class="nf-overlay" style="position: fixed; inset: 0; z-index: 99; background: white">
+    <button aria-label="Close" data-dismiss="offer">×</button><h2>10% off</h2></div>`)"""
+
+
+def test_a_dialog_that_opens_just_before_a_click_is_closed(browser, store, path, monkeypatch):
+    gesture, opened = Tab._gesture, []
+
+    def overtaken(tab, verb, value, element):
+        if verb == "click" and "/product/" in tab.page.url and not opened:
+            opened.append(tab.page.evaluate(OPEN_A_DIALOG))
+        gesture(tab, verb, value, element)
+
+    monkeypatch.setattr(Tab, "_gesture", overtaken)
+    report = check(path, browser=browser, heal=False).report
+    assert (report.status, store.carts()) == ("up", [])
+    assert "A banner or dialog was closed" in " ".join(report.notes)

@@ -1,5 +1,6 @@
 """The rules that need no browser."""
 
+import json
 from decimal import Decimal
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tillproof.learn.hosts import is_tracker, without_session
 from tillproof.learn.page.fields import kind_of
 from tillproof.learn.page.totals import prices_in, total_in
-from tillproof.learn.page.view import Control
+from tillproof.learn.page.view import Control, view_of
 from tillproof.learn.visit.barrier import Asked, objection
 from tillproof.learn.visit.safety import Leeway
 from tillproof.learn.visit.walls import wall_in_answer
@@ -155,3 +156,14 @@ def test_trackers_are_known_by_their_host_alone():
 
 def test_a_saved_address_holds_no_session():
     assert without_session(f"{SHOP}/p.php?id=2&osCsid=abc#top") == f"{SHOP}/p.php?id=2"
+
+
+def test_a_broken_address_on_a_page_leads_nowhere():
+    broken = "https://[your-shop]/terms"
+    tile = {"number": 1, "title": "Cap", "text": "Cap $5.00", "href": broken}
+    controls = [{"href": broken, "tile": tile}, {"href": f"{SHOP}/cart"}]
+    page = {"url": SHOP, "controls": controls, "folded_links": [["Terms", broken]]}
+    view = view_of(json.dumps(page))
+    assert [without_session(control.href) for control in view.controls] == ["", f"{SHOP}/cart"]
+    assert (view.controls[0].tile.href, view.folded_links) == ("", [("Terms", "")])
+    assert not is_tracker("http://[object")

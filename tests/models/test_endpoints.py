@@ -7,6 +7,7 @@ import pytest
 from model_servers import KEY
 
 from tillproof.core.errors import InputError
+from tillproof.learn.adviser import open_adviser
 from tillproof.models import open_model
 from tillproof.models.endpoints import find_endpoint
 
@@ -30,7 +31,7 @@ def test_a_name_leads_to_its_provider(given, name, server, hosted):
     assert KEY not in repr(endpoint)
 
 
-@pytest.mark.parametrize("host", ["localhost", "127.0.0.2", "[::1]"])
+@pytest.mark.parametrize("host", ["localhost", "llm.localhost", "127.0.0.2", "[::1]"])
 def test_loopback_needs_no_key(host):
     endpoint = find_endpoint("openai:org/x", {"OPENAI_BASE_URL": f"http://me:{KEY}@{host}:81/v1"})
     assert (endpoint.server, endpoint.hosted) == (f"{host}:81", False)
@@ -72,3 +73,10 @@ def test_nothing_of_the_extra_is_imported_until_a_model_is_opened():
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "tillproof.models" in loaded
     assert {"pydantic_ai", "anthropic", "openai", "genai_prices"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize(("flag", "variable"), [(None, "none"), ("None", "openai:x"), (None, " ")])
+def test_none_turns_the_model_off_for_paths_too(monkeypatch, flag, variable):
+    monkeypatch.setenv("TILLPROOF_MODEL", variable)
+    assert open_adviser(flag) is None
+    assert open_adviser("openai:x") is not None

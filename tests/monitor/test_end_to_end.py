@@ -12,7 +12,7 @@ from support import TILLPROOF, environment, need
 from typer.testing import CliRunner
 
 from tillproof.cli import app
-from tillproof.shop.processes import wait_until
+from tillproof.shop.processes import MARK, wait_until
 
 STEPS = """
 [steps]
@@ -86,7 +86,7 @@ def test_a_break_and_its_mending_give_one_alert_each_across_a_crash(
         store.change("add-500")
         with runner(tmp_path) as first:
             started = browser_at_work(store, first)
-            scratch = Path(started[0].environ()["TMPDIR"])
+            scratch = next(Path(p.environ()["TMPDIR"]) for p in started if MARK in p.environ())
             first.kill()
         assert wait_until(lambda: not alive(started), 60)
         assert not scratch.exists()

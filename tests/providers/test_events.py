@@ -123,3 +123,12 @@ def test_v1_has_events_of_its_own(paypal):
         ("PAYMENT.SALE.REVERSED", "-15.00"),
     ]
     assert {event["resource"]["parent_payment"] for event in sent} == {payment}
+
+
+def test_an_approval_that_is_told_to_lapse_twice_is_published_once(paypal):
+    order = paypal.approved_order()
+    paypal.twin.outbox.take()
+    paypal.twin.staging.lapse(order)
+    paypal.twin.staging.lapse(order)
+    published = [delivery.kind for delivery in paypal.twin.outbox.take()]
+    assert published == ["CHECKOUT.PAYMENT-APPROVAL.REVERSED"]

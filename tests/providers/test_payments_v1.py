@@ -115,3 +115,11 @@ def test_an_approval_link_is_found_in_a_page(paypal, plain, escaped):
     link = created["links"][1]["href"].replace(plain, escaped)
     assert paypal.twin.linked_payment(f'go to "{link}"') == created["id"]
     assert paypal.twin.linked_payment(link.replace("paypal.com", "shop.test")) is None
+
+
+def test_a_stray_shipping_field_does_not_break_the_approval_page(paypal):
+    payment = paypal.create_payment(shipping="5.00")["id"]
+    token = paypal.twin.way_back(payment).values["token"]
+    assert paypal.get(f"/checkoutnow?token={token}").status == 200
+    paypal.post(f"/checkoutweb/approve?token={token}")
+    assert paypal.entry.status == "approved"

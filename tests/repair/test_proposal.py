@@ -162,9 +162,12 @@ def test_a_file_saved_on_windows_is_read(file, tmp_path, encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le"])
-def test_another_encoding_is_named_as_the_cause(file, tmp_path, encoding):
+def test_utf_16_reads_the_same_and_a_code_page_is_named_as_the_cause(file, tmp_path, encoding):
     (tmp_path / "p.toml").write_text(PROPOSED, encoding=encoding)
-    with pytest.raises(InputError, match="Save it as UTF-8"):
+    expected = parse(PROPOSED, "p.toml", file).lines_for(file)
+    assert read(tmp_path / "p.toml", file).lines_for(file) == expected
+    (tmp_path / "p.toml").write_text(f"# café\n{PROPOSED}", encoding="cp1252")
+    with pytest.raises(InputError, match="line 1 is not UTF-8"):
         read(tmp_path / "p.toml", file)
 
 

@@ -105,3 +105,13 @@ def test_a_listener_elsewhere_needs_the_flag(twin, client, monkeypatch):
     check_listener(listener["url"], allow_remote=True)
     with pytest.raises(NotPosted, match=r"shop\.invalid is not this machine"):
         check_listener("http://localhost@shop.invalid/", allow_remote=False)
+
+
+def test_the_page_asks_for_no_more_than_it_shows(hooked, monkeypatch):
+    monkeypatch.setattr("tillproof.server.routes._ROWS_ON_THE_PAGE", 2)
+    hooked.twin.webhooks.hold()
+    orders = [hooked.client.approved() for _ in range(3)]
+    glance = hooked.client.get("/_twin/glance").json()
+    assert [payment["id"] for payment in glance["payments"]] == orders[1:]
+    assert ([held["payment"] for held in glance["held"]], glance["more_held"]) == (orders[:2], 1)
+    assert len(hooked.client.get("/_twin/state").json()["payments"]) == 3

@@ -84,8 +84,8 @@ def test_other_encodings_and_missing_files_are_named(tmp_path):
     with pytest.raises(ShopFileError, match="no shop file at"):
         load_shop(tmp_path)
     path = club(tmp_path)
-    path.write_text(path.read_text(), encoding="utf-16")
-    with pytest.raises(ShopFileError, match="line 1: This is not UTF-8"):
+    path.write_text(path.read_text().replace('"club"', '"café"'), encoding="cp1252")
+    with pytest.raises(ShopFileError, match="line 4 is not UTF-8"):
         load_shop(path)
 
 

@@ -144,3 +144,12 @@ def test_nothing_is_lost_when_sending_breaks(post):
     with pytest.raises(KeyError):
         post.courier.release()
     assert post.held == ["b", "c"]
+
+
+def test_what_awaits_its_retry_is_not_looked_at(post):
+    post.reply = lambda event: 500
+    post.courier.release(wait=True)
+    post.owe("c")
+    looked_at = []
+    post.courier.release(lambda delivery: not looked_at.append(delivery.event), wait=True)
+    assert (looked_at, post.held) == (["c"], ["a", "b", "c"])

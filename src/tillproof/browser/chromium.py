@@ -2,20 +2,21 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from tillproof.core.errors import HarnessError
+from tillproof.core.extras import missing_extra
+from tillproof.system.marks import MARK, marking
+from tillproof.system.scratch import scratch_folder
 
 try:
     from playwright.sync_api import Browser, BrowserContext, Error, Playwright, sync_playwright
 except ImportError:
-    raise HarnessError(
-        "Browser steps need tillproof's browser extra, which is not installed.",
-        'In the tillproof checkout, run: pip install ".[browser]"',
-    ) from None
+    raise missing_extra(HarnessError, "Driving a browser", "browser") from None
 
 # The first is Chromium without its windows, which takes little more than half the work.
 _NAMES = (
@@ -39,6 +40,8 @@ _UNWANTED_FEATURES = (
     "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
     "ThirdPartyStoragePartitioning"
 )
+_LONGEST_TMPDIR = 60
+_IS_MARKED = MARK in os.environ  # Whoever has marked this process clears up after it.
 _OWN_HOSTS = "localhost,*.localhost,127.0.0.1,[::1]"
 
 
@@ -69,19 +72,30 @@ def launch(proxy: str, trusted_key: str) -> Iterator[Chromium]:
 @contextmanager
 def launch_for_the_web() -> Iterator[Browser]:
     """A browser with no front before it, which trusts what any visitor's would."""
-    playwright, browser = _start()
-    try:
-        yield browser
-    except Exception:
+    with ExitStack() as stack:
+        with ExitStack() as starting:
+            if not _IS_MARKED:
+                folder = stack.enter_context(scratch_folder(marked=True))
+                starting.enter_context(marking(f"{folder.name}/", folder))
+            playwright, browser = _start()
+        try:
+            yield browser
+        except Exception:
+            _stop(playwright, browser)
+            raise
         _stop(playwright, browser)
-        raise
-    _stop(playwright, browser)
 
 
 def find_chromium() -> str | None:
     """None stands for Playwright's own."""
     found = next(filter(None, map(shutil.which, _NAMES)), None)
     return os.environ.get("TILLPROOF_CHROMIUM") or found
+
+
+def _environment() -> dict[str, str | float | bool]:
+    """Chromium puts a socket in the temporary folder, and dies if its path is too long."""
+    is_too_long = sys.platform == "linux" and len(os.getenv("TMPDIR", "")) > _LONGEST_TMPDIR
+    return {**os.environ, **({"TMPDIR": "/tmp"} if is_too_long else {})}
 
 
 def _stop(playwright: Playwright, browser: Browser) -> None:
@@ -95,6 +109,7 @@ def _start(*flags: str) -> tuple[Playwright, Browser]:
     try:
         return playwright, playwright.chromium.launch(
             executable_path=find_chromium(),
+            env=_environment(),
             args=[
                 *flags,
                 "--disable-quic",

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tillproof import __version__
+from tillproof.cli.ask import ask
 from tillproof.cli.common import (
     AllowRemote,
     HtmlFile,
@@ -27,14 +27,23 @@ from tillproof.cli.common import (
     patterns,
 )
 from tillproof.cli.compose import compose
+from tillproof.cli.desk import desk
+from tillproof.cli.doctor import doctor
 from tillproof.cli.init import init
+from tillproof.cli.mcp import mcp
 from tillproof.cli.monitor import monitor_app
 from tillproof.cli.mutate import mutate
 from tillproof.cli.paths import check, discover
 from tillproof.cli.repair import repair
 from tillproof.cli.scan import scan
 from tillproof.cli.search import explore, replay
+from tillproof.cli.serve import serve
+from tillproof.cli.shops import shops_app
+from tillproof.cli.streams import SteadyStream
 from tillproof.cli.twin import twin_app
+from tillproof.cli.worker import worker
+from tillproof.core.errors import ExitCode
+from tillproof.system.interrupts import die_on_stops, interrupt_on_stops
 
 app = typer.Typer(
     add_completion=False,
@@ -46,6 +55,8 @@ app = typer.Typer(
 )
 app.add_typer(twin_app, name="twin")
 app.add_typer(monitor_app, name="monitor")
+app.add_typer(shops_app, name="shops")
+app.command()(doctor)
 app.command()(init)
 app.command()(scan)
 app.command()(compose)
@@ -54,6 +65,11 @@ app.command()(replay)
 app.command()(mutate)
 app.command()(discover)
 app.command()(check)
+app.command()(ask)
+app.command()(serve)
+app.command()(desk)
+app.command()(mcp)
+app.command()(worker)
 app.command("fix", help="Have a checkout mended in a copy, and verify the change.")(repair)
 app.command("upgrade", help="Have a checkout moved to current APIs, and verify that.")(repair)
 
@@ -159,11 +175,17 @@ def scenarios(
 def main() -> None:
     gc.set_threshold(50_000)  # Most of what a short command allocates is its imports.
     atexit.register(gc.freeze)  # Spares the ending process a search for garbage.
-    # These end a run as Ctrl-C does, so that it cleans up.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")
-    app(prog_name="tillproof")
+    errors = SteadyStream(sys.stderr)
+    sys.stdout, sys.stderr = (output := SteadyStream(sys.stdout, spare=errors)), errors
+    try:
+        interrupt_on_stops()
+        with clear_errors("Interrupted."):
+            try:
+                app(prog_name="tillproof")
+            finally:
+                die_on_stops()
+    except (SystemExit, typer.Exit) as ending:
+        code = ending.code if isinstance(ending, SystemExit) else ending.exit_code
+        output.flush()
+        is_a_verdict = code in (None, ExitCode.OK, ExitCode.SHOP_AT_FAULT)
+        sys.exit(ExitCode.COULD_NOT_TELL if output.has_lost_text and is_a_verdict else code)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from tillproof.core.errors import InputError, TillproofError
+from tillproof.core.errors import InputError, TillproofError, from_the_system
 
 ShopPath = Annotated[Path, typer.Argument(help="A shop file, or its folder.")]
 Variant = Annotated[
@@ -69,9 +69,10 @@ def clear_errors(
 ) -> Iterator[None]:
     try:
         yield
-    except TillproofError as error:
+    except (TillproofError, OSError) as raised:
         from tillproof.cli.output import report_error
 
+        error = from_the_system(raised) if isinstance(raised, OSError) else raised
         report_error(error)
         raise typer.Exit(error.exit_code) from None
     except KeyboardInterrupt:

@@ -9,6 +9,7 @@ from rich.table import Table
 
 from tillproof.cli.output import check_writable, open_console, write_report
 from tillproof.cli.progress import Progress
+from tillproof.cli.storing import store
 from tillproof.core.errors import ExitCode
 from tillproof.core.results import Run, Verdict
 from tillproof.demo import MODES, TOUR, shop_file
@@ -40,10 +41,18 @@ def run_demo(
     console = open_console()
     say(console, text("Proving one small shop twice: written carelessly, and carefully.", "bold"))
     runs = _prove_both(only or (() if whole else TOUR), console)
-    if json_file:
-        write_report(json_file, json.dumps({m: json.as_document(r) for m, r in runs.items()}))
-    if html_file:
-        write_report(html_file, html.dumps(*runs.values()))
+    try:
+        return _show(console, runs, only)
+    finally:
+        for run in runs.values():
+            store(run)
+        if json_file:
+            write_report(json_file, json.dumps({m: json.as_document(r) for m, r in runs.items()}))
+        if html_file:
+            write_report(html_file, html.dumps(*runs.values()))
+
+
+def _show(console: Console, runs: dict[str, Run], only: tuple[str, ...]) -> int:
     careless, careful = runs.values()
     for run in runs.values():
         if run.problem:

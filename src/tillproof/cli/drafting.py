@@ -16,6 +16,7 @@ from tillproof.learn.path_file import write
 from tillproof.report import drafting, json
 from tillproof.report.lines import say, text
 from tillproof.scenarios import PLAIN_PURCHASE
+from tillproof.system.files import save_file
 
 
 def run_init(wishes: Wishes, json_file: Path | None, *, force: bool) -> int:
@@ -41,9 +42,6 @@ def run_init(wishes: Wishes, json_file: Path | None, *, force: bool) -> int:
         drafted = Drafter(wishes, progress, ask).run()
     drafted.notes += _replace(out, drafted.draft.text())
     gaps, purchase = drafted.draft.open_lines(), drafted.purchase
-    if json_file:
-        document = drafting.as_document(str(out), purchase, gaps, drafted.notes)
-        write_report(json_file, json.dumps(document))
     drafting.print_notes(console, drafted.notes, drafted.usage)
     if gaps or purchase is None:
         drafting.print_gaps(console, str(out), gaps, drafted.output)
@@ -59,6 +57,9 @@ def run_init(wishes: Wishes, json_file: Path | None, *, force: bool) -> int:
         say(console, "The shop did not start. Mend that, or give --start, --env or --seed.")
         command = ["init", "--force", str(wishes.folder)]
     drafting.print_next(console, f"tillproof {shlex.join(command)}", sorted(drafted.draft.borrowed))
+    if json_file:
+        document = drafting.as_document(str(out), purchase, gaps, drafted.notes)
+        write_report(json_file, json.dumps(document))
     return code
 
 
@@ -80,7 +81,9 @@ def _replace(out: Path, content: str) -> list[str]:
     notes = []
     if out.exists():
         backups = (Path(f"{out}.bak{number or ''}") for number in range(sys.maxsize))
-        backup = shutil.copy2(out, next(path for path in backups if not path.exists()))
+        backup = next(path for path in backups if not path.exists())
+        save_file(backup, out.read_bytes(), private=True)
+        shutil.copystat(out, backup)
         notes.append(f"The earlier file is kept as {backup}.")
     write(out, content)
     return notes

@@ -11,12 +11,15 @@ from pydantic import ValidationError
 from rich.console import Console
 
 from tillproof.cli.output import check_writable, open_console, write_report
+from tillproof.cli.storing import store
 from tillproof.core.errors import InputError, TillproofError, suggest
 from tillproof.learn import path_file
 from tillproof.learn.path import Access, Buyer, CheckoutPath
 from tillproof.report import json
 from tillproof.report.checks import as_document, print_check, print_usage
 from tillproof.report.lines import say, text, wrapped
+from tillproof.system.files import replace_file
+from tillproof.system.settings import model_name
 
 if TYPE_CHECKING:
     from tillproof.learn.adviser import Adviser
@@ -59,7 +62,7 @@ def buyer_from(email: str | None, password_env: str | None, details: list[str]) 
 def adviser_from(model: str | None, max_cost: str) -> "Adviser | None":
     if not re.fullmatch(r"\d{1,6}(\.\d{1,6})?", cap := max_cost.strip().removeprefix("$")):
         raise InputError(f"--max-cost {max_cost!r} is not an amount.", "Write dollars, as in 0.50.")
-    if not (model or os.environ.get("TILLPROOF_MODEL")):
+    if not model_name(model):
         return None
     from tillproof.learn.adviser import open_adviser
 
@@ -102,14 +105,17 @@ def run_discover(
         if kept := _keep(console, "stuck.jpg", error.screenshot):
             say(console, f"The page where it stopped: {kept}")
         raise
-    if old.strip() and (kept := _keep(console, out.name, old.encode())):
-        say(console, text(f"The path that was in {out} is now {kept}", "dim"))
+    earlier = _keep(console, out.name, old.encode()) if old.strip() else None
     holds_a_password = found.path.buyer.password and not buyer.password
-    path_file.write(out, path_file.dumps(found.path), private=bool(holds_a_password))
-    _print_path(console, found.path, names_an_order=found.names_an_order)
-    for note in found.notes:
-        wrapped(console, note, 2)
-    print_usage(console, found.usage)
+    try:
+        path_file.write(out, path_file.dumps(found.path), private=bool(holds_a_password))
+        if earlier:
+            say(console, text(f"The path that was in {out} is now {earlier}", "dim"))
+    finally:
+        _print_path(console, found.path, names_an_order=found.names_an_order)
+        for note in found.notes:
+            wrapped(console, note, 2)
+        print_usage(console, found.usage)
     say(console, f"Saved in {out}. Replay it with: ", text(f"tillproof check {out}", "bold"))
 
 
@@ -128,12 +134,13 @@ def run_check(
     picture = _keep(console, "screenshot.jpg", checked.screenshot)
     if picture:
         say(console, text(f"  Screenshot: {picture}", "dim"))
-    if json_file:
-        document = {**as_document(checked.report), "screenshot": picture and str(picture)}
-        write_report(json_file, json.dumps(document))
+    store(checked.report, screenshot=checked.screenshot)
     if checked.healed:
         healed = checked.healed.model_copy(update={"access": saved.access})
         _save_the_heal(console, file, written, healed)
+    if json_file:
+        document = {**as_document(checked.report), "screenshot": picture and str(picture)}
+        write_report(json_file, json.dumps(document))
     return checked.report.exit_code()
 
 
@@ -193,8 +200,7 @@ def _keep(console: Console, name: str, content: bytes | None) -> Path | None:
 
     try:
         kept = make_folder("checks", datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")) / name
-        kept.touch(mode=0o600)
-        kept.write_bytes(content)
+        replace_file(kept, content, private=True)
     except (TillproofError, OSError) as error:
         say(console, text(f"{name} could not be kept. {error}", "yellow"))
         return None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tillproof.cli.monitor_store import HOW_TO_ADD, find_store, is_missing, open_existing
 from tillproof.cli.output import check_writable, open_console, write_report
-from tillproof.core.errors import ExitCode, HarnessError, InputError
+from tillproof.core.errors import ExitCode, InputError
 from tillproof.core.monitoring import MonitorList
 from tillproof.core.record import Record
 from tillproof.monitor import managing, overview, wording
@@ -51,10 +51,7 @@ def run_show(name: str, last: int, screenshot: Path | None, json_file: Path | No
         return
     if not picture:
         raise InputError(f"{name} has no screenshot.", "One is kept when a check is not up.")
-    try:
-        screenshot.write_bytes(picture)
-    except OSError as error:
-        raise HarnessError(f"{screenshot} could not be written: {error.strerror}.") from None
+    write_report(screenshot, picture)
 
 
 def run_pause(name: str, *, paused: bool) -> None:

@@ -19,9 +19,10 @@ from tillproof.monitor import overview
 from tillproof.report import monitors
 from tillproof.report.lines import say, text
 from tillproof.store.database import Database
+from tillproof.system.interrupts import STOPS
 
 _FEWEST_JOBS, _MOST_JOBS = 2, 8
-_STOPPING = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+_MOST_NAMED = 10
 
 
 def run_monitors(once: bool, jobs: int | None, json_file: Path | None) -> int:
@@ -41,15 +42,15 @@ def run_monitors(once: bool, jobs: int | None, json_file: Path | None) -> int:
         from tillproof.jobs.runner import Runner
 
         runner = Runner(database, home_folder(), jobs, tell)
-        received = _stop_on_signals(runner.stop)
+        received = stop_on_signals(runner.stop)
         runner.run(once=once)
         if received:
             say(console, "Stopped.")
             return 128 + received[0] if once else ExitCode.OK
-        found = overview.list_monitors(database, now := datetime.now(UTC))
-    write_json(json_file, found)
+        found = overview.list_monitors(database, now := datetime.now(UTC), gaps=False)
     console.print()
     monitors.print_list(console, found, now)
+    write_json(json_file, found)
     return found.exit_code()
 
 
@@ -64,10 +65,12 @@ def _introduce(console: Console, found: MonitorList, store: str, *, once: bool) 
     if not found.monitors:
         say(console, HOW_TO_ADD)
     if unheard := [monitor.name for monitor in active if not (once or monitor.recipients)]:
-        say(console, text(f"Nobody gets alerts for: {', '.join(unheard)}", "yellow"))
+        more = f" and {len(unheard) - _MOST_NAMED} more" if unheard[_MOST_NAMED:] else ""
+        names = ", ".join(unheard[:_MOST_NAMED])
+        say(console, text(f"Nobody gets alerts for: {names}{more}", "yellow"))
 
 
-def _stop_on_signals(stop: Callable[[], None]) -> list[int]:
+def stop_on_signals(stop: Callable[[], None]) -> list[int]:
     """The first lets an alert that is being sent finish. A second does not wait."""
     received: list[int] = []
 
@@ -77,7 +80,7 @@ def _stop_on_signals(stop: Callable[[], None]) -> list[int]:
         received.append(number)
         stop()
 
-    for number in _STOPPING:
+    for number in STOPS:
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, handle)
     return received

@@ -4,6 +4,7 @@ import os
 from importlib.util import find_spec
 
 from tillproof.core.errors import InputError
+from tillproof.core.extras import missing_extra
 from tillproof.engine.home import home_folder
 from tillproof.store.database import Database
 from tillproof.store.location import VARIABLE, Location
@@ -12,11 +13,8 @@ HOW_TO_ADD = "Add one with: tillproof monitor add PATH_OR_URL"
 
 
 def need_the_extra() -> None:
-    if not all(map(find_spec, ("alembic", "apprise", "dbos"))):
-        raise InputError(
-            "Monitoring needs tillproof's monitor extra, which is not installed.",
-            'In the tillproof checkout, run: pip install ".[monitor]"',
-        )
+    if not all(map(find_spec, ("apprise", "dbos"))):
+        raise missing_extra(InputError, "Monitoring", "monitor")
 
 
 def find_store() -> Location:

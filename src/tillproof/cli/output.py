@@ -2,18 +2,13 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from rich.console import Console
 
 from tillproof.core.errors import HarnessError, InputError, TillproofError
-
-
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """Goes on unread, as under `| head`. rich would exit 1, which here blames the shop."""
-        self.quiet = True
-        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+from tillproof.system.files import save_file, try_writing
 
 
 def open_console(*, errors: bool = False) -> Console:
@@ -21,7 +16,7 @@ def open_console(*, errors: bool = False) -> Console:
 
     on_screen = (sys.stderr if errors else sys.stdout).isatty() or "COLUMNS" in os.environ
     width = None if on_screen else WIDEST
-    return _Console(stderr=errors, width=width, markup=False, highlight=False, emoji=False)
+    return Console(stderr=errors, width=width, markup=False, highlight=False, emoji=False)
 
 
 def report_error(error: TillproofError) -> None:
@@ -35,21 +30,28 @@ def check_writable(path: Path | None, flag: str, *, inputs: tuple[Path, ...] = (
     """Finds out before the run, so that its result is not lost at the end."""
     if path is None:
         return
-    if any(path.resolve() == other.resolve() for other in inputs):
+    if any(os.path.realpath(path) == os.path.realpath(other) for other in inputs):
         raise InputError(f"{flag} would overwrite {path}.", "Name another file.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        existed = path.exists()
-        path.open("a").close()
-        if not existed:
-            path.unlink()
+        try_writing(path)
     except OSError as error:
         message = f"{flag} cannot write {path}: {error.strerror}."
         raise InputError(message, "Name a file in a folder that you can write.") from None
 
 
-def write_report(path: Path, content: str) -> None:
-    try:
-        path.write_text(content, encoding="utf-8")
-    except OSError as error:
-        raise HarnessError(f"{path} could not be written: {error.strerror}.") from None
+def write_reports(reports: Mapping[Path, str]) -> None:
+    """One that fails does not cost the others."""
+    failures = []
+    for path, content in reports.items():
+        try:
+            write_report(path, content)
+        except HarnessError as error:
+            failures.append(error.message)
+    if failures:
+        raise HarnessError(" ".join(failures))
+
+
+def write_report(path: Path, content: str | bytes) -> None:
+    sys.stdout.flush()  # The path may be /dev/stdout.
+    save_file(path, content)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from tillproof.cli.output import check_writable, open_console, write_report
+from tillproof.cli.output import check_writable, open_console, write_reports
 from tillproof.cli.progress import Progress
+from tillproof.cli.storing import store
 from tillproof.core.results import Run
 from tillproof.engine import Options, ProofInterrupted, load_shop, prove
 from tillproof.engine.events import Emit
@@ -19,6 +20,7 @@ from tillproof.report.lines import print_problem, say, text
 from tillproof.report.receipt import print_receipts
 from tillproof.report.summary import print_summary
 from tillproof.shop.file import ShopFile
+from tillproof.shop.file.gaps import check_filled
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ def run_and_report(
     reporting: Reporting,
     inputs: Sequence[Path] = (),
 ) -> int:
+    check_filled(file)
     taken = [file.path, *listed_files(file), *inputs]
     for flag, path in reporting.files.items():
         check_writable(path, flag, inputs=tuple(taken))
@@ -61,6 +64,7 @@ def run_and_report(
         with Progress(console) as progress:
             run = work(progress)
     except ProofInterrupted as interruption:
+        store(interruption.run)
         _write_reports(interruption.run, reporting)
         if interruption.run.coverage:  # A search has shown none of its results yet.
             print_search(console, interruption.run, interruption.run.coverage)
@@ -68,7 +72,8 @@ def run_and_report(
     try:
         _write_reports(run, reporting)
     finally:
-        _print(console, run)
+        print_run(console, run)
+        store(run)
     code = run.exit_code(strict=reporting.strict, fail_on_skip=reporting.fail_on_skip)
     if code != run.exit_code():
         warned = run.exit_code(strict=reporting.strict) == code
@@ -78,18 +83,19 @@ def run_and_report(
 
 
 def _write_reports(run: Run, reporting: Reporting) -> None:
+    reports = {}
     if reporting.json_file:
-        write_report(reporting.json_file, json.dumps(json.as_document(run)))
+        reports[reporting.json_file] = json.dumps(json.as_document(run))
     if reporting.junit_file:
-        xml = junit.dumps(
+        reports[reporting.junit_file] = junit.dumps(
             run.digest(), strict=reporting.strict, fail_on_skip=reporting.fail_on_skip
         )
-        write_report(reporting.junit_file, xml)
     if reporting.html_file:
-        write_report(reporting.html_file, html.dumps(run))
+        reports[reporting.html_file] = html.dumps(run)
+    write_reports(reports)
 
 
-def _print(console: Console, run: Run) -> None:
+def print_run(console: Console, run: Run) -> None:
     if run.coverage:
         print_search(console, run, run.coverage)
     else:

@@ -12,6 +12,7 @@ from rich.console import Console
 from tillproof.cli.common import dollars as dollars
 from tillproof.cli.output import check_writable, open_console, write_report
 from tillproof.cli.progress import Progress
+from tillproof.cli.storing import store
 from tillproof.core.errors import InputError
 from tillproof.core.repair import Repair, Round, Step, Task
 from tillproof.demo.exercise import careless_alone
@@ -88,8 +89,10 @@ def run_repair(
             with Progress(console) as progress:
                 done = repair(file, settings, partial(_show, console, progress))
         except RepairInterrupted as interruption:
+            store(interruption.repair)
             _write_json(interruption.repair, json_file)
             raise
+    store(done)
     try:
         _write_json(done, json_file)
     finally:

@@ -18,6 +18,8 @@ from tillproof.engine.scenario_files import as_toml, ids_in, listed_files
 from tillproof.report.lines import say, text
 from tillproof.scenarios import Scenario, catalogue
 from tillproof.shop.file import ShopFile
+from tillproof.system.files import write_file
+from tillproof.system.user_files import to_append
 
 
 def run_replay(failure: str, save: Path | None, options: Options, reporting: Reporting) -> int:
@@ -42,8 +44,8 @@ def _save(scenario: Scenario, path: Path, file: ShopFile) -> None:
         say(console, f"{path} has {scenario.id} already.")
     else:
         try:
-            with path.open("a", encoding="utf-8") as out:
-                out.write(("\n" if out.tell() else "") + as_toml(scenario))
+            before = path.read_bytes() if path.is_file() else b""
+            write_file(path, before + to_append("\n" * bool(before) + as_toml(scenario), before))
         except OSError as error:
             raise HarnessError(f"{path} could not be written: {error.strerror}.") from None
         say(console, f"Saved {scenario.id} in {path}.")

@@ -11,6 +11,7 @@ import typer
 
 from tillproof import __version__
 from tillproof.cli.common import clear_errors, patterns
+from tillproof.cli.storing import store
 from tillproof.scan import MAX_SIZE_MB, TIMEOUT_S, scan_code
 
 if TYPE_CHECKING:
@@ -107,11 +108,14 @@ def scan(
             typer.echo("Interrupted.", err=True)
             raise typer.Exit(128 + signal.SIGINT) from None
         report = _rendered(result, form, _way_to(target, result), colour and not out)
-        if out:
-            write_report(out, report)
-        else:
-            _print(report)
-        _say_aside(result, form is not Format.TEXT or bool(out), write_baseline)
+        try:
+            if out:
+                write_report(out, report)
+            else:
+                _print(report)
+        finally:
+            _say_aside(result, form is not Format.TEXT or bool(out), write_baseline)
+        store(result, name=result.target if result.commit else Path(target).resolve().name)
         raise typer.Exit(result.exit_code())
 
 

@@ -42,7 +42,7 @@ def explore(
     jobs: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=64, help="Copies of the shop. Default: one a core, if it can."
+            metavar="N", min=1, max=64, help="Copies of the shop. Default: 2 to 4, if it can."
         ),
     ] = None,
     isolate: Isolate = None,
@@ -62,7 +62,7 @@ def explore(
             raise InputError(f"--budget cannot be {budget:g}.", "Give a number of seconds above 0.")
         file = load_shop(path, variant)
         options = Options((), seed, isolate, allow_remote, listen)
-        options = replace(options, jobs=jobs or usual_jobs(file, options))
+        options = replace(options, jobs=jobs or usual_jobs(file, options, spare=1))
         seconds = budget or (math.inf if schedules else _BUDGET_S)
         limits = search.Limits(seconds, schedules or math.inf)
         reporting = Reporting(json_file, junit_file, html_file=html_file)

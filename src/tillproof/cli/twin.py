@@ -70,9 +70,9 @@ def twin(
 
 
 def _serve(running: "Twin", *, restricted: bool) -> None:
-    from tempfile import TemporaryDirectory
+    from tillproof.system.scratch import scratch_folder
 
-    with TemporaryDirectory(prefix="tillproof-") as folder:
+    with scratch_folder() as folder:
         file, variables = Path(folder, "variables.sh"), running.environment({})
         exports = (f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
         file.write_text("".join(exports), "utf-8")

@@ -1,7 +1,6 @@
 """Puts the twin beside a shop that runs under Docker Compose."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,8 @@ from tillproof.compose.image import write_build_context
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.providers import default_provider
 from tillproof.server.posting import NotPosted, check_listener
+from tillproof.system.files import write_file
+from tillproof.system.settings import home_folder
 from tillproof.wire.certificates import Certificates
 from tillproof.wire.switchboard import Hosts
 
@@ -48,7 +49,7 @@ def write_override(
         if first and int(first) <= port <= int(last or first):
             raise InputError(f"{name} publishes port {port} too.", "Give the twin another --port.")
 
-    home = Path(os.environ.get("TILLPROOF_HOME") or ".tillproof").absolute()
+    home = home_folder()
     folder = home / "compose" / hashlib.sha256(bytes(files[0].resolve())).hexdigest()[:12]
     certificates = Certificates(folder / "ca" / "shared", folder / "ca" / "front.pem")
     hosts = Hosts(default_provider().hosts)
@@ -64,7 +65,7 @@ def write_override(
         raise HarnessError(message, "Set TILLPROOF_HOME to a folder that you can write.") from None
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_text(text, "utf-8")
+        write_file(out, text)
     except OSError as error:
         raise _unusable(out, error) from None
     # A Compose that is too old for the override says so now.
@@ -76,6 +77,9 @@ def write_override(
 
 def _check_options(out: Path, webhook: str | None) -> None:
     try:
+        if out.exists() and not out.is_file():  # Reading a pipe would wait for ever.
+            message = f"{out} cannot be written: it is not a plain file."
+            raise InputError(message, "Give --out another file.")
         if out.exists() and not out.read_bytes().startswith(override.HEADING.rstrip().encode()):
             message = f"{out} exists, and tillproof did not write it."
             raise InputError(message, "Give --out another file.")

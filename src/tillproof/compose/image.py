@@ -6,6 +6,8 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from tillproof.system.files import remove_tree
+
 _PACKAGE = Path(__file__).resolve().parent.parent
 _DOCKERFILE = """\
 FROM python:{python}-slim
@@ -19,8 +21,7 @@ ENV PYTHONUNBUFFERED=1
 
 def write_build_context(folder: Path) -> None:
     copy = folder / "tillproof"
-    if copy.exists():
-        shutil.rmtree(copy)
+    remove_tree(copy)  # The copy of a read-only installation is read-only too.
     ignore = shutil.ignore_patterns("__pycache__", ".*")
     shutil.copytree(_PACKAGE, copy, ignore=ignore, copy_function=shutil.copyfile)
     python = f"{sys.version_info.major}.{sys.version_info.minor}"

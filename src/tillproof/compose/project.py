@@ -1,6 +1,7 @@
 """The user's compose project, as Docker Compose itself resolves it."""
 
 import json
+import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ Json = dict[str, Any]
 
 _STEMS = ("compose", "docker-compose")
 _SUFFIXES = (".yaml", ".yml")
+_TIMEOUT_S = 120
 
 
 def find_files(given: Path) -> list[Path]:
@@ -32,10 +34,8 @@ def find_files(given: Path) -> list[Path]:
 
 
 def find_program() -> list[str]:
-    if shutil.which("docker"):
-        probe = subprocess.run(["docker", "compose", "version"], capture_output=True, check=False)
-        if probe.returncode == 0:
-            return ["docker", "compose"]
+    if shutil.which("docker") and _run(["docker", "compose", "version"]).returncode == 0:
+        return ["docker", "compose"]
     if shutil.which("docker-compose"):
         return ["docker-compose"]
     raise HarnessError("Docker Compose is not installed.", "Install version 2.24.4 or later.")
@@ -48,8 +48,24 @@ def command_for(program: Sequence[str], files: Sequence[Path]) -> list[str]:
 def read_services(program: Sequence[str], files: Sequence[Path]) -> dict[str, Json]:
     """In their long form, with variables filled in and each `$` doubled. No engine is needed."""
     command = [*command_for(program, files), "--profile", "*", "config", "--format", "json"]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    done = _run(command)
     if done.returncode != 0:
         hint = "Mend the file, or install Compose 2.24.4 or later."
         raise InputError(f"Docker Compose cannot read {files[-1]}.", hint, done.stderr.strip())
     return dict(json.loads(done.stdout).get("services", {}))
+
+
+def _run(command: Sequence[str]) -> "subprocess.CompletedProcess[str]":
+    try:
+        return subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_TIMEOUT_S,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        message = f"Docker Compose gave no answer in {_TIMEOUT_S} s."
+        raise HarnessError(message, f"See why by running: {shlex.join(command)}") from None

@@ -10,7 +10,7 @@ _UNITS_S = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
 
 def parse_duration(given: str, flag: str, least_s: int, most_s: int) -> int:
     compact = given.replace(" ", "")
-    if not re.fullmatch(r"([0-9]{1,9}[wdhms])+", compact):
+    if not re.fullmatch(r"([0-9]{1,99}[wdhms])+", compact):
         hint = "Give a whole number and a unit (s, m, h, d or w), like 5m, 1h30m or 30d."
         raise InputError(f"{flag} cannot be {given!r}.", hint)
     seconds = sum(int(n) * _UNITS_S[unit] for n, unit in re.findall(r"(\d+)(\D)", compact))

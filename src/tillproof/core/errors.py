@@ -2,7 +2,8 @@
 
 TillproofError
 ├── InputError          the command line or the shop file is wrong (exit 2)
-│   └── ShopFileError
+│   ├── ShopFileError
+│   └── UnknownError    nothing is stored under that name
 └── HarnessError        the proof could not tell (exit 3)
     ├── ProcessError    a command died or never became ready
     ├── SandboxError    the provider's sandbox failed unasked
@@ -44,6 +45,10 @@ class ShopFileError(InputError):
     pass
 
 
+class UnknownError(InputError):
+    pass
+
+
 class HarnessError(TillproofError):
     pass
 
@@ -58,6 +63,12 @@ class ReaderError(HarnessError):
 
 class SandboxError(HarnessError):
     pass
+
+
+def from_the_system(error: OSError) -> HarnessError:
+    """For a refusal that nothing nearer to its cause has put into words."""
+    place = f" {error.filename}" if error.filename else " a request"
+    return HarnessError(f"The system refused{place}: {error.strerror or error}.")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -1,7 +1,14 @@
-"""Identifiers drawn from randomness that is handed in."""
+"""Identifiers: those drawn from randomness that is handed in, and the ids of runs."""
 
+import os
 import string
+from datetime import UTC, datetime
 from random import Random
+
+
+def new_run_id(started: datetime) -> str:
+    """They sort by their start. The rest is never seeded, so that two runs do not share one."""
+    return f"{started.astimezone(UTC):%Y%m%d-%H%M%S}-{os.urandom(3).hex()}"
 
 
 class Ids:

@@ -1,6 +1,7 @@
 """Amounts of money, always as decimals."""
 
 from decimal import ROUND_HALF_UP, Decimal
+from functools import lru_cache
 
 from tillproof.core.record import Record
 
@@ -11,6 +12,7 @@ _MINOR_DIGITS = {
 }
 
 
+@lru_cache
 def minor_unit(currency: str) -> Decimal:
     """The smallest amount of a currency under ISO 4217, such as 0.01."""
     return Decimal(1).scaleb(-_MINOR_DIGITS.get(currency, 2))

@@ -9,6 +9,14 @@ from tillproof.core.errors import ExitCode
 from tillproof.core.record import Record
 
 UNNAMED_API = "API not identified"
+AGE_RULES = (
+    "deprecated-server-sdk",
+    "v1-payments-api",
+    "classic-api",
+    "checkout-js-v4",
+    "js-sdk-v5",
+)
+"""The rules that find old code."""
 
 
 class Severity(StrEnum):

@@ -22,3 +22,5 @@ class Allowance(Record):
     seconds: float
     tokens: int
     cost_usd: Decimal
+    turns: int | None = None
+    """How many answers a model may give. An outside agent is not held to it."""

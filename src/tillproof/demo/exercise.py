@@ -2,7 +2,6 @@
 
 import io
 import shutil
-import tempfile
 import tokenize
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,14 +11,15 @@ import tomlkit
 
 from tillproof.demo import FOLDER
 from tillproof.shop.file.loading import FILE_NAME
+from tillproof.system.scratch import scratch_folder
 
 _CHOICE_OF_TILL = '(CarefulTill if env["CHECKOUT"] == "careful" else CarelessTill)'
 
 
 @contextmanager
 def careless_alone() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="tillproof-") as scratch:
-        folder = Path(scratch, "demo")
+    with scratch_folder() as scratch:
+        folder = scratch / "demo"
         answers = shutil.ignore_patterns("careful", "__pycache__")
         shutil.copytree(
             FOLDER / "shop", folder / "shop", ignore=answers, copy_function=shutil.copyfile

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from tillproof.core.hosts import is_local
 from tillproof.engine.events import Attaching
 from tillproof.shop.ports import free_port
+from tillproof.system.files import replace_file
 from tillproof.wire.certificates import Certificates
 from tillproof.wire.routing import Routing
 from tillproof.wire.switchboard import Hosts
@@ -38,9 +39,9 @@ def attach(folder: Path, listen: str, hosts: Hosts) -> Attachment:
     shell_file, container_file = folder / "variables.sh", folder / "container.env"
     exports = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items())
     is_new = is_new or not shell_file.exists() or shell_file.read_text("utf-8") != exports
-    shell_file.write_text(exports, "utf-8")
+    replace_file(shell_file, exports)
     inside = routing.variables(_IN_A_CONTAINER)
-    container_file.write_text("".join(f"{k}={v}\n" for k, v in inside.items()), "utf-8")
+    replace_file(container_file, "".join(f"{k}={v}\n" for k, v in inside.items()))
     instructions = Attaching(
         variables=variables,
         authority=certificates.authority,
@@ -59,5 +60,5 @@ def _kept_ports(path: Path) -> tuple[int, int]:
     except (OSError, ValueError, KeyError, TypeError):
         proxy = free_port()
         tls = free_port({proxy})
-        path.write_text(json.dumps({"format": 1, "proxy": proxy, "tls": tls}), "utf-8")
+        replace_file(path, json.dumps({"format": 1, "proxy": proxy, "tls": tls}))
         return proxy, tls

@@ -1,23 +1,20 @@
 """A scratch copy of a shop, with a set-up of its own, on which mutants are tried in turn."""
 
 import os
-import secrets
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from tillproof.core.errors import HarnessError
 from tillproof.engine.copying import copy_shop
 from tillproof.engine.events import Emit, Notice
 from tillproof.engine.home import home_folder
 from tillproof.engine.patching import Change
 from tillproof.engine.proof import load_shop
 from tillproof.shop.file import ShopFile
-from tillproof.shop.processes import marked_processes, stop_all
+from tillproof.shop.processes import kill_marked
 from tillproof.shop.setup import cache_folder, run_setup
+from tillproof.system.scratch import Scratch, new_place
 
 CACHE = "{cache}"
 
@@ -35,11 +32,14 @@ class Bench:
         """`top` is the folder to copy: the shop file's own, or one above it."""
         self._original = original
         self._top = top
-        self._mark = f"mutant-{secrets.token_hex(4)}"
-        self._scratch = Path(tempfile.gettempdir()).resolve() / f"tillproof-{self._mark}"
+        self._scratch = new_place("mutant")
+        self._mark = self._scratch.name.removeprefix("tillproof-")
+        # A service may drop to another user, who must be able to pass through.
+        mode = 0o711 if original.spec.services else 0o700
+        self._lease = Scratch(self._scratch, f"{self._mark}/", mode)
+        self._cleanup = ExitStack()
         self._copy = self._scratch / (top.name or "shop")
         self._folder = self._copy / original.folder.resolve().relative_to(top)
-        self._caches: set[Path] = set()
 
     def prepare(self, emit: Emit) -> ShopFile:
         """Copies the shop and sets it up, as far as that is still to be done."""
@@ -61,13 +61,10 @@ class Bench:
             yield self._load()  # The change may be to the shop file.
 
     def interrupt(self) -> None:
-        stop_all(marked_processes(self._mark), grace_s=0)
+        kill_marked(f"{self._mark}/")
 
     def remove(self) -> None:
-        for folder in (self._scratch, *self._caches):
-            shutil.rmtree(folder, ignore_errors=True)
-        for cache in self._caches:
-            Path(f"{cache}.lock").unlink(missing_ok=True)
+        self._cleanup.close()
 
     def _root(self, change: Change, file: ShopFile) -> Path:
         base = self._cache(file) if is_in_cache(change) else self._copy
@@ -86,16 +83,13 @@ class Bench:
         spec = file.spec.model_copy(update={"shop": shop})
         file = replace(file, spec=spec, source=replace(file.source, name=original.source.name))
         if spec.setup:
-            self._caches.add(self._cache(file))
+            self._lease.add(self._cache(file))
+            self._lease.add(Path(f"{self._cache(file)}.lock"))
         return file
 
     def _cache(self, file: ShopFile) -> Path:
         return cache_folder(file, home_folder())
 
     def _make_copy(self) -> None:
-        try:
-            # A service may drop to another user, who must be able to pass through.
-            self._scratch.mkdir(mode=0o711 if self._original.spec.services else 0o700)
-        except OSError as error:
-            raise HarnessError(f"{self._top} could not be copied: {error.strerror}.") from None
+        self._cleanup.enter_context(self._lease)
         copy_shop(self._top, self._copy)

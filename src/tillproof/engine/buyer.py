@@ -88,6 +88,9 @@ class Buyer(Shopper):
 
     def approve(self, tab: Tab, card: CardTrouble | None = None) -> None:
         twin, provider = self._stage.twin, self._stage.provider.name
+        country = self._stage.shop.file.spec.buyer.country.upper()
+        if self._stage.sandbox is None and len(country) == 2:  # A form may want the whole name.
+            self._stage.local_twin.staging.live_in(tab.payment, country)
         if card is None:
             approved = twin.approve(tab.payment, self.email)
             self._approved.add(tab.payment)

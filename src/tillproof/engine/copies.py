@@ -49,12 +49,15 @@ def check_apart(file: ShopFile, options: Options) -> None:
         raise file.source.mistake(("shop", "env"), message, hint)
 
 
-def usual_jobs(file: ShopFile, options: Options) -> int:
-    """One copy for each core, where the file shows nothing that copies would share or weigh."""
+def usual_jobs(file: ShopFile, options: Options, spare: int = 0) -> int:
+    """One copy for each core, where the file shows nothing that copies would share or weigh.
+
+    `spare` ones use the time in which the others wait, which repays their start in a long run.
+    """
     spec = file.spec
     if spec.services or spec.shop.workers or reach.fixed_port(file) or reach.local_ports(file):
         return 1
-    jobs = min(os.cpu_count() or 1, _MOST_UNASKED)
+    jobs = min((os.cpu_count() or 1) + spare, _MOST_UNASKED)
     try:
         check_apart(file, replace(options, jobs=jobs))
     except InputError:

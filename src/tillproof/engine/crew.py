@@ -10,6 +10,7 @@ from tillproof.engine.events import Emit, Notice, ScenarioFinished
 from tillproof.engine.job import Ending, Job, Message, Question, Ready
 from tillproof.engine.supervisor import Worker
 from tillproof.scenarios import Scenario
+from tillproof.system.interrupts import next_of
 
 
 class Stopped(Exception):
@@ -95,7 +96,7 @@ class Crew:
             worker.send(turn.scenario)
 
     def _hear_one(self) -> None:
-        worker, message = self._inbox.get()
+        worker, message = next_of(self._inbox)
         match message:
             case Result():
                 self._playing.pop(worker).result = message

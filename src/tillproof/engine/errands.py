@@ -12,6 +12,7 @@ from tillproof.engine.sitting import Sitting
 from tillproof.engine.supervisor import Worker
 from tillproof.shop.file import ShopFile
 from tillproof.shop.setup import needs_setup
+from tillproof.system.interrupts import next_of
 
 
 def run_errand(
@@ -36,7 +37,7 @@ def _attend(job: Job, emit: Emit, answer: Callable[[Any], object]) -> Ending:
     worker = Worker(job, lambda _worker, message: inbox.put(message))
     try:
         worker.send(job)
-        while not isinstance(message := inbox.get(), Ending):
+        while not isinstance(message := next_of(inbox), Ending):
             if isinstance(message, Question):
                 worker.send(Reply(answer(message.content)))
             elif isinstance(message, Notice | Working):

@@ -1,6 +1,6 @@
 """What runs leave in TILLPROOF_HOME: their reports, and what it takes to repeat a failure."""
 
-import os
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -10,9 +10,13 @@ from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.record import Record
 from tillproof.engine.events import Emit, Notice
 from tillproof.scenarios import Scenario
+from tillproof.system.files import replace_file
+from tillproof.system.settings import home_folder as home_folder
 
 RUN = "run.json"
 FAILURES = "failures.json"
+UNLISTED = "unlisted"
+"""An empty file beside a run that is not to be taken into the store as the shop's own."""
 
 
 class Failures(Record):
@@ -22,12 +26,13 @@ class Failures(Record):
     scenarios: tuple[Scenario, ...]
 
 
-def home_folder() -> Path:
-    return Path(os.environ.get("TILLPROOF_HOME") or ".tillproof").absolute()
-
-
 def make_run_folder(run_id: str) -> Path:
     return make_folder("runs", run_id)
+
+
+def keep_unlisted(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / UNLISTED).touch()
 
 
 def make_folder(kind: str, name: str) -> Path:
@@ -37,7 +42,7 @@ def make_folder(kind: str, name: str) -> Path:
         is_new = not home.exists()
         folder.mkdir(parents=True)
         if is_new:
-            (home / ".gitignore").write_text("*\n", encoding="utf-8")
+            replace_file(home / ".gitignore", "*\n")
     except OSError as error:
         message = f"Runs cannot be saved in {home}: {error.strerror}."
         raise HarnessError(message, "Set TILLPROOF_HOME to a folder that you can write.") from None
@@ -45,10 +50,8 @@ def make_folder(kind: str, name: str) -> Path:
 
 
 def save(record: Record, path: Path, emit: Emit) -> None:
-    draft = path.with_name(f"{path.name}.part")
     try:
-        draft.write_text(record.model_dump_json(), encoding="utf-8")
-        draft.replace(path)
+        replace_file(path, record.model_dump_json())
     except OSError as error:
         text = f"The run could not be saved in {path.parent}: {error.strerror}."
         emit(Notice(text, warning=True))

@@ -45,6 +45,8 @@ class Options:
     """Walls around every command of the shop file."""
     disguise: bool = False
     """Buyers have names and addresses that no shop could tell from its customers'."""
+    is_a_copy: bool = False
+    """The shop may have been changed, so that the run says nothing of the original."""
 
 
 @dataclass(frozen=True)

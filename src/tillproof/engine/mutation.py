@@ -112,7 +112,7 @@ class _Workshop:
         variant = ("--variant", shop.variant) if shop.variant else ()
         repeat = ("tillproof", "prove", shop.source.name, *variant)
         options = replace(self._options, only=tuple(scenarios), jobs=1, repeat=repeat)
-        return prove(shop, options, self._hear)
+        return prove(shop, replace(options, is_a_copy=True), self._hear)
 
     def _hear(self, event: Event) -> None:
         if self._closing:  # Ctrl-C reaches only the main thread.

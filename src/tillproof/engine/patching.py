@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from tillproof.core.errors import ShopFileError
 from tillproof.engine.git import git_alone
 from tillproof.shop.file import ShopFile
 from tillproof.shop.file.mutants import Mutant
+from tillproof.system.user_files import MB, Unreadable, read_bytes
+
+LARGEST_EDITED_BYTES = 100 * MB
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Change:
 
     def check(self, root: Path) -> None:
         """Raises unless the change fits. It writes nothing."""
-        if not root.is_dir():
+        if not os.path.isdir(root):  # noqa: PTH112
             raise self.mistake(("root",), "There is no such folder.", "Name one that exists.")
         if self.mutant.patch is None:
             self._edited(root)
@@ -60,9 +64,9 @@ class Change:
                 path = Path(os.path.realpath(root / edit.file))
                 if Path(edit.file).is_absolute() or not path.is_relative_to(root.resolve()):
                     raise self.mistake(file_key, f"{edit.file} lies outside the copy.", hint)
-                text = texts[path] if path in texts else path.read_text("utf-8")
-            except (OSError, ValueError) as error:
-                cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
+                text = texts[path] if path in texts else _text_of(path)
+            except (Unreadable, ValueError) as error:
+                cause = error.why if isinstance(error, Unreadable) else "it is not UTF-8 text"
                 message = f"{edit.file} cannot be read: {cause}."
                 raise self.mistake(file_key, message, hint) from None
             if (count := text.count(edit.find)) != 1:
@@ -84,11 +88,21 @@ class Change:
         done = git_alone(root, "apply", *flags, patch)
         if done.returncode:
             hint = "Make it anew with `git diff --relative`, in the mutant's root."
-            if b"\r\n" in patch.read_bytes():
+            with patch.open("rb") as file:
+                head = file.read(MB)
+            if head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+                hint = "It is UTF-16, as PowerShell's > saves it. Use `git diff --output FILE`."
+            elif b"\r\n" in head:
                 hint = f"It has Windows line endings, which the source must share. {hint}"
             said = done.stderr.decode(errors="replace").strip()
             raise self.mistake(("patch",), "The patch does not apply.", hint, said)
         return os.fsdecode(done.stdout)
+
+
+def _text_of(path: Path) -> str:
+    """It is written back, so only its line ends may change."""
+    text = read_bytes(path, LARGEST_EDITED_BYTES).decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _write(contents: dict[Path, bytes]) -> None:

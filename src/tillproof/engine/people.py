@@ -10,7 +10,7 @@ from tillproof.shop.templates import Values
 
 Person = Literal["usual", "german"]
 
-_GERMAN_NAME = {"first_name": "Jürgen", "last_name": "Weiß-Müller"}
+GERMAN_NAME = {"first_name": "Jürgen", "last_name": "Weiß-Müller"}
 
 
 def identity(stage: Stage, person: Person = "usual") -> Values:
@@ -18,7 +18,7 @@ def identity(stage: Stage, person: Person = "usual") -> Values:
     username, password = f"buyer{stage.ids.hex(12)}", f"Tp7-{stage.ids.mixed(16)}!"
     if stage.disguise:
         buyer, username, password = disguised(buyer)
-    buyer = buyer.model_copy(update=_GERMAN_NAME if person == "german" else {})
+    buyer = buyer.model_copy(update=GERMAN_NAME if person == "german" else {})
     stage.shop.commands.redact.add([password])
     details = {
         **buyer.model_dump(exclude={"headers", "email_domain"}),

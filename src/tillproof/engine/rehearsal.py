@@ -29,6 +29,15 @@ _NEWS = Scenario.model_validate(
         ],
     }
 )
+# A shop that takes pending money for paid, and ignores refunds, has no use for those events.
+_NEWS_AFTER_A_CRASH = Scenario.model_validate(
+    {
+        "id": "news",
+        "title": "",
+        "faults": [{"operation": "capture", "effect": "kill", "when": "after"}],
+        "steps": ["add", "checkout", "approve", "finish", "deliver"],
+    }
+)
 
 
 def rehearse(stage: Stage, scenarios: Sequence[Scenario], first: History) -> None:
@@ -77,6 +86,9 @@ def try_the_webhook(stage: Stage, scenarios: Sequence[Scenario]) -> None:
     habits.event_lag_s = None
     play = Play(stage, _NEWS)
     habits.refuses_events &= not acted_on_an_event(play.run().events)
+    if habits.refuses_events and lack_before(_NEWS_AFTER_A_CRASH, stage) is None:
+        play = Play(stage, _NEWS_AFTER_A_CRASH)
+        habits.refuses_events = not acted_on_an_event(play.run().events)
     lag_s = play.post.lag_s
     habits.event_lag_s = habits.patience_s if lag_s is None else patience_for(lag_s)
 

@@ -1,5 +1,6 @@
 """The user's own scenarios, in files of the catalogue's form."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,13 +9,17 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 
-from tillproof.core.errors import InputError, ShopFileError, suggest
+from tillproof.core.errors import ShopFileError, suggest
 from tillproof.core.faults import Fault
 from tillproof.scenarios import Move, Scenario, catalogue
 from tillproof.scenarios.model import KEYS
 from tillproof.shop.file import ShopFile
 from tillproof.shop.file.loading import first_mistake, parse, read
 from tillproof.shop.file.source import Key, Source
+
+MOST_IN_A_STEP = 10**20
+"""Past 64 bits, for a scenario that tries to overflow a shop's numbers."""
+MOST_STEPS = 1000
 
 # An id names a folder of the run, and is typed on a command line.
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,79}")
@@ -43,7 +48,7 @@ def scenarios_of(file: ShopFile | None, more: Sequence[Path] = ()) -> list[Scena
 
 def listed_files(file: ShopFile) -> Iterator[Path]:
     for index, name in enumerate(file.spec.scenarios):
-        if not (path := file.folder / name).is_file():
+        if not os.path.isfile(path := file.folder / name):  # noqa: PTH113 (Path's raises)
             hint = "Name a file, relative to the shop file's folder."
             raise file.source.mistake(("scenarios", index), f"There is no file {path}.", hint)
         yield path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -69,14 +74,12 @@ def as_toml(scenario: Scenario) -> str:
 
 
 def _source(path: Path) -> Source:
-    if not path.exists():
-        raise InputError(f"There is no scenario file at {path}.", "Check the path.")
-    return Source(str(path), read(path))
+    return Source(str(path), read(path, "scenario file", "Check the path."))
 
 
 def _scenarios_in(source: Source) -> Iterator[Scenario]:
     document, form = parse(source), "Begin each scenario with a line [[scenario]]."
-    for key in document.keys() - {"scenario"}:
+    for key in sorted(document.keys() - {"scenario"}):
         raise source.mistake((key,), "A scenario file has no such key.", form)
     if not isinstance(tables := document.get("scenario", []), list):
         raise source.mistake(("scenario",), "This must be a list of tables.", form)
@@ -116,6 +119,10 @@ def _check_story(scenario: Scenario, source: Source, place: Key) -> None:
     if not _ID.fullmatch(scenario.id):
         hint = "Use up to 80 small letters, digits, - and _, starting with a letter or digit."
         raise source.mistake((*place, "id"), f"{scenario.id!r} cannot be an id.", hint)
+    for key, count in (("steps", len(scenario.steps)), ("faults", len(scenario.faults))):
+        if count > MOST_STEPS:
+            hint = f"The limit is {MOST_STEPS:,}. Split the scenario."
+            raise source.mistake((*place, key), f"There are {count:,} {key}.", hint)
     checked_out = set()
     for index, move in enumerate(scenario.steps):
         trouble = None
@@ -123,7 +130,9 @@ def _check_story(scenario: Scenario, source: Source, place: Key) -> None:
         for key in sorted(move.model_fields_set - set(keys)):
             hint = f"It takes {', '.join(keys[1:])}."
             raise source.mistake((*place, "steps", index, key), f"{move.do} has no such key.", hint)
-        if move.do == "checkout":
+        if abs(move.quantity or 0) > MOST_IN_A_STEP:
+            trouble = "This quantity is too large.", f"The limit is {MOST_IN_A_STEP:,}."
+        elif move.do == "checkout":
             checked_out.add(move.buyer)
         elif move.do == "restock" and checked_out:
             trouble = "The stock is counted from here.", "Put it before the first checkout."

@@ -1,20 +1,19 @@
 """One run from start to end: consent, set-up, a crew to play on, and what is saved."""
 
-import secrets
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 
 from tillproof.core.coverage import Coverage
+from tillproof.core.errors import HarnessError
+from tillproof.core.ids import new_run_id
 from tillproof.core.results import Problem, Result, Run, Verdict
 from tillproof.engine import home
 from tillproof.engine.consent import check_reach
 from tillproof.engine.copies import check_apart, copies_of
 from tillproof.engine.crew import Crew, Stopped
-from tillproof.engine.events import Emit, ScenarioFinished
+from tillproof.engine.events import Emit, Notice, ScenarioFinished
 from tillproof.engine.job import INTERRUPTED, Job, Options
 from tillproof.engine.known import mark_known, stale_entries
 from tillproof.engine.repeating import prove_command
@@ -24,6 +23,7 @@ from tillproof.scenarios import PLAIN_PURCHASE, Scenario, catalogue
 from tillproof.shop.file import ShopFile, reach
 from tillproof.shop.ports import is_open
 from tillproof.shop.setup import cache_folder, folder_name, needs_setup
+from tillproof.system.scratch import new_place
 
 
 class ProofInterrupted(KeyboardInterrupt):
@@ -50,20 +50,23 @@ class Sitting:
         self._problem: Problem | None = None
         self._interrupted = False
         self._started, self._clock = datetime.now(UTC), time.monotonic()
-        run_id = f"{self._started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        run_id = new_run_id(self._started)
         self._job = Job(
             file=file,
             options=options,
             scenarios=rehearsed,
             run_id=run_id,
-            run_folder=home.make_run_folder(run_id),
+            run_folder=home.home_folder() / "runs" / run_id,
             attach_folder=home.home_folder() / "attach" / folder_name(file),
             cache=options.cache or cache_folder(file, home.home_folder()),
             # Not under `home`: databases put sockets here, and a socket's path must be short.
-            scratch=Path(tempfile.gettempdir()).resolve() / f"tillproof-{secrets.token_hex(6)}",
+            scratch=new_place(),
             unisolated_because=unisolated_because,
             bridged_ports=frozenset(filter(is_open, reach.local_ports(file))),
         )
+        self._is_saved = _make_run_folder(run_id, emit)
+        if options.is_a_copy:
+            home.keep_unlisted(self._job.run_folder)
 
     @property
     def job(self) -> Job:
@@ -113,9 +116,8 @@ class Sitting:
             coverage=coverage,
         )
         run = run.model_copy(update={"stale": tuple(stale_entries(job.file, run, offered))})
-        home.save(run, job.run_folder / home.RUN, self._emit)
         # A caller that names its own command has changed the shop, or has no file for it.
-        if self._failed and not job.options.repeat:
+        if self._is_saved and self._failed and not job.options.repeat:
             failures = home.Failures(
                 shop_file=job.file.path,
                 variant=run.variant,
@@ -123,6 +125,8 @@ class Sitting:
                 scenarios=tuple(self._failed),
             )
             home.save(failures, job.run_folder / home.FAILURES, self._emit)
+        if self._is_saved:  # Last, as it marks a whole folder.
+            home.save(run, job.run_folder / home.RUN, self._emit)
         if self._interrupted:
             raise ProofInterrupted(run)
         return run
@@ -138,3 +142,12 @@ class Sitting:
         self.results.append(
             Result(scenario=PLAIN_PURCHASE, title=plain.title, verdict=verdict, reason=reason)
         )
+
+
+def _make_run_folder(run_id: str, emit: Emit) -> bool:
+    try:
+        home.make_run_folder(run_id)
+    except HarnessError as error:  # The verdicts are worth having all the same.
+        emit(Notice(str(error), warning=True))
+        return False
+    return True

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from random import SystemRandom
+from random import Random
 from typing import TYPE_CHECKING, cast
 
 from tillproof.core.clock import Clock
@@ -98,7 +98,7 @@ def open_stage(
 ) -> Iterator[Stage]:
     file = job.file
     # Not the seed: a shop's database may outlive a run, and must never meet an id twice.
-    random, clock = SystemRandom(), Clock()
+    random, clock = Random(), Clock()
     twin = sandbox or provider.twin(clock, random, earlier_tokens=file.attached)
     switchboard = Switchboard(twin, network.hosts, remote=sandbox is not None)
     at_start: list[Call | OtherHost] = []
@@ -109,7 +109,7 @@ def open_stage(
         certificates = attachment.certificates
     else:
         certificates = Certificates(job.scratch / "wire", job.scratch / "front.pem")
-        certificates.issue(network.hosts.answered)
+        certificates.issue(network.hosts.answered, system_roots=_meets_others(job, network))
     install_shims(certificates.shared, provider.shims)
 
     with contextlib.ExitStack() as stack:
@@ -190,6 +190,13 @@ def open_stage(
             disguise=job.options.disguise,
             sets_itself_up=any(isinstance(c, Call) and c.operation is None for c in at_start),
         )
+
+
+def _meets_others(job: Job, network: Network) -> bool:
+    """If not, the shop is spared the system's roots: some clients read them for every call."""
+    spec = job.file.spec
+    others = network.hosts.allowed or job.bridged_ports or spec.services
+    return not network.isolated or bool(others) or spec.shop.url.startswith("https")
 
 
 def _open_low_ports() -> None:

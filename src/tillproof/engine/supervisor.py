@@ -6,7 +6,6 @@ caller that is killed, for long enough to stop the shop.
 
 import contextlib
 import pickle
-import shutil
 import socket
 import subprocess
 import sys
@@ -16,10 +15,15 @@ from collections.abc import Callable
 from tillproof.core.results import Problem
 from tillproof.engine.job import Ending, Job, Message, Reply
 from tillproof.scenarios import Scenario
-from tillproof.shop.processes import describe_exit, marked_processes, stop_all
+from tillproof.shop.processes import describe_exit
+from tillproof.system.scratch import clear_away
+from tillproof.system.sessions import APART
 
-# Looking for garbage among what is being imported takes a fifth of the time to start.
-_START = "import gc; gc.set_threshold(50_000); from tillproof.engine.worker import main; main()"
+_START = (
+    "import signal; signal.signal(signal.SIGINT, signal.SIG_DFL); "
+    # Looking for garbage among what is being imported takes a fifth of the time to start.
+    "import gc; gc.set_threshold(50_000); from tillproof.engine.worker import main; main()"
+)
 _CLEANUP_S = 20
 _REFUNDING_S = 600
 
@@ -37,7 +41,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 pass_fds=inside,
-                start_new_session=True,
+                **APART,
             )
         threading.Thread(target=self._listen, args=(hear,), daemon=True).start()
 
@@ -56,8 +60,7 @@ class Worker:
 
     def wait(self) -> None:
         with contextlib.suppress(subprocess.TimeoutExpired):
-            refunds = self._job.options.backend == "sandbox"
-            self._process.wait(_REFUNDING_S if refunds else _CLEANUP_S)
+            self._process.wait(time_to_stop_s(self._job))
 
     def kill(self) -> None:
         self._process.kill()
@@ -90,7 +93,10 @@ def _open_gate(job: Job, stack: contextlib.ExitStack) -> list[int]:
     return [inside.fileno()]
 
 
+def time_to_stop_s(job: Job) -> float:
+    return _REFUNDING_S if job.options.backend == "sandbox" else _CLEANUP_S
+
+
 def sweep(job: Job) -> None:
-    """Removes what a job has left. Worker and caller both do it, since either may be killed."""
-    stop_all(marked_processes(f"{job.run_id}/"), grace_s=0)
-    shutil.rmtree(job.scratch, ignore_errors=True)
+    """Removes what a job has left, if its worker was killed before it could."""
+    clear_away(job.scratch, f"{job.run_id}/")

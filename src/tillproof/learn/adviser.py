@@ -1,16 +1,17 @@
 """Asks a model which control to use when the rules are stuck. It can only pick from a list."""
 
 import json
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from tillproof.core.redaction import Redactor
 from tillproof.core.spending import Allowance, Usage
 from tillproof.learn.page.view import Control, View
 from tillproof.models import Ending, open_model
+from tillproof.system.settings import model_name
 
 if TYPE_CHECKING:
     from tillproof.models.model import LanguageModel
@@ -35,6 +36,8 @@ class Adviser:
         self._cap_usd = cap_usd
         self._asked = 0
         self.usage = Usage()
+        self.redact = Redactor()
+        """A page may show the secrets that its shop was sent."""
         self.silence = ""
         """Why it answers no more."""
 
@@ -52,7 +55,7 @@ class Adviser:
             tokens=_MOST_TOKENS - (self.usage.tokens or 0),
             cost_usd=self._cap_usd - (self.usage.cost_usd or 0),
         )
-        outcome = self._model.run(_INSTRUCTIONS, _question(goal, view, choices), left)
+        outcome = self._model.run(_INSTRUCTIONS, _question(goal, view, choices, self.redact), left)
         self.usage += outcome.usage
         if outcome.ending is not Ending.ANSWERED:
             self.silence = outcome.said
@@ -63,15 +66,23 @@ class Adviser:
 
 
 def open_adviser(name: str | None, cap_usd: Decimal = DEFAULT_CAP_USD) -> Adviser | None:
-    name = name or os.environ.get("TILLPROOF_MODEL")
+    name = model_name(name)
     return Adviser(name, cap_usd) if name else None
 
 
-def _question(goal: str, view: View, choices: Sequence[Control]) -> str:
+def _question(
+    goal: str, view: View, choices: Sequence[Control], redact: Callable[[str], str]
+) -> str:
     """It holds no field's value and no address's query, where a session's key may be."""
     listed = [
-        {"number": number, "role": c.role, "name": c.label, "path": urlsplit(c.href).path[:80]}
+        {
+            "number": number,
+            "role": c.role,
+            "name": redact(c.label),
+            "path": redact(urlsplit(c.href).path)[:80],
+        }
         for number, c in enumerate(choices, 1)
     ]
-    page = {"title": view.title, "text": " ".join(view.text.split())[:1500], "controls": listed}
+    text = redact(" ".join(view.text.split()))[:1500]
+    page = {"title": redact(view.title), "text": text, "controls": listed}
     return f"Goal: {goal}\n\n{json.dumps(page, ensure_ascii=False)}"

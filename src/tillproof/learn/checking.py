@@ -60,7 +60,7 @@ def check(
         url=path.url,
         started=started,
         seconds=round(time.monotonic() - start, 3),
-        steps=tuple(done.steps),
+        steps=visits.redact.record(tuple(done.steps)),
         problems=tuple(_masked(problem, visits) for problem in problems),
         notes=tuple(map(visits.redact, notes)),
         usage=adviser.usage if adviser else Usage(),
@@ -82,5 +82,5 @@ def _status(done: Replay, *, is_healed: bool) -> Status:
 
 
 def _masked(problem: CheckProblem, visits: Visits) -> CheckProblem:
-    hidden = {key: visits.redact(getattr(problem, key)) for key in ("message", "hint")}
+    hidden = {key: visits.redact(getattr(problem, key)) for key in ("step", "message", "hint")}
     return problem.model_copy(update=hidden)

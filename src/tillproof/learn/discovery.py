@@ -61,7 +61,8 @@ def discover(
         raise InputError(*error.args) from None
     access = access or Access()
     with Visits(url, access, chromium) as visits:
-        walk = Walk(visits, buyer or Buyer(), access, adviser, avoid=set(avoid), tell=tell)
+        walk = Walk(visits, buyer or Buyer(), access, adviser, avoid=set(avoid))
+        walk.tell = lambda text: tell(visits.redact(text))
         try:
             _follow_the_front_door(visits)
             found = _discover(walk, may_sign_up=may_sign_up)
@@ -146,11 +147,13 @@ def _not_reached(setback: Setback, walk: Walk) -> NotReached:
     page = urlsplit(walk.page).path
     message = f"The payment step was not reached. {f'At {page}: ' if page else ''}{setback.message}"
     hint = setback.hint
+    if "ERR_SSL_PROTOCOL_ERROR" in setback.message:
+        hint = f"If the shop does not speak https, begin its address with http://. {hint}".strip()
     if walk.adviser and walk.adviser.silence:
         hint = f"The model gave no more answers. {walk.adviser.silence} {hint}".strip()
     elif setback.healable and not walk.adviser:
         hint = f"{hint} With --model NAME, a model is asked where the rules are stuck.".strip()
-    error = NotReached(walk.visits.redact(message), hint)
+    error = NotReached(walk.visits.redact(message), walk.visits.redact(hint))
     error.screenshot, error.is_blocked = walk.screenshot, setback.cause == "bot-wall"
     error.has_ordered = setback.cause == "order-placed"
     error.usage = walk.adviser.usage if walk.adviser else Usage()

@@ -84,7 +84,8 @@ def _payment(view: View, expect: Expect, stepper: Stepper) -> Setback | None:
             and controls[0].role == "frame"
         ):
             where = host_of(controls[0].href) + urlsplit(controls[0].href).path[:60]
-            return Setback("payment", f"{_NAMES[means].capitalize()} did not load from {where}.")
+            name = _NAMES[means]
+            return Setback("payment", f"{name[0].upper()}{name[1:]} did not load from {where}.")
     return None
 
 

@@ -58,7 +58,11 @@ def provider_of(url: str) -> Means | None:
 
 
 def is_tracker(url: str) -> bool:
-    return _is_under(url, _TRACKERS) or bool(_TRACKING_PATHS.search(urlsplit(url).path))
+    try:
+        path = urlsplit(url).path
+    except ValueError:  # A script's complaint may quote anything as an address.
+        return False
+    return _is_under(url, _TRACKERS) or bool(_TRACKING_PATHS.search(path))
 
 
 def without_session(url: str) -> str:

@@ -35,6 +35,11 @@ def check_address(url: str) -> str:
     return url.strip()
 
 
+def literal(text: str) -> str:
+    """Text of the shop's as a value, in which nothing is taken for a placeholder."""
+    return re.sub(r"(?<!\$)\{[A-Za-z_][\w.-]*\}", r"{\g<0>}", text)
+
+
 def _header_name(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
         raise ValueError(f"{name!r} is not a header's name.", 'Write one like "X-Monitor-Key".')

@@ -1,20 +1,18 @@
 """Reads and writes a path as TOML that a person can edit."""
 
 import difflib
-import os
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from tillproof.core.errors import HarnessError, InputError
+from tillproof.core.errors import InputError
 from tillproof.learn.path import FORMAT, CheckoutPath, Steps
 from tillproof.shop.file import loading
 from tillproof.shop.file.schema import Step
 from tillproof.shop.file.source import Source
+from tillproof.system.files import save_file
 
-_LARGEST_BYTES = 1_000_000
 _HEADING = "A checkout path, for `tillproof check`. The order button is never pressed."
 _REMARKS = {
     "buyer": "What is typed. A heal never changes it.",
@@ -25,12 +23,7 @@ _REMARKS = {
 
 
 def read_text(file: Path) -> str:
-    if not file.is_file():
-        hint = f"Learn one with: tillproof discover URL --out {file}"
-        raise InputError(f"There is no path file at {file}.", hint)
-    if file.stat().st_size > _LARGEST_BYTES:
-        raise InputError(f"{file} is over 1 MB, so it is no path file.")
-    return loading.read(file)
+    return loading.read(file, "path file", f"Learn one with: tillproof discover URL --out {file}")
 
 
 def load(file: Path) -> CheckoutPath:
@@ -40,6 +33,8 @@ def load(file: Path) -> CheckoutPath:
 def loads(text: str, name: str = "the path") -> CheckoutPath:
     source = Source(name, text)
     table = loading.parse(source)
+    if not table:
+        raise InputError(f"{name} is empty.", "Learn a path with tillproof discover.")
     if "shop" in table and "steps" not in table:
         raise InputError(f"{name} is a shop file, not a path.", "Run tillproof prove on it.")
     if str(table.get("format", FORMAT)) != str(FORMAT):
@@ -124,14 +119,4 @@ def difference(old: CheckoutPath, new: CheckoutPath) -> str:
 
 def write(file: Path, text: str, *, private: bool = False) -> None:
     """Replaces the file in one move, so that a crash leaves the old one or the new."""
-    file = file.resolve()
-    draft = file.with_name(f".{file.name}.{os.getpid()}.part")
-    try:
-        draft.touch(mode=0o600 if private else 0o666)
-        draft.write_text(text, encoding="utf-8")
-        if file.exists() and not private:
-            shutil.copymode(file, draft)
-        draft.replace(file)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise HarnessError(f"{file} could not be written: {error.strerror}.") from None
+    save_file(file, text, private=private)

@@ -124,7 +124,8 @@ def _note_troubles(done: Replay, stepper: Stepper, known: Known) -> None:
         ("console", "errors", traffic.errors),
     )
     for cause, key, found in kinds:
-        for signature in (each for each in found if each not in getattr(known, key)):
+        listed = set(getattr(known, key))
+        for signature in (each for each in found if not {each, found[each].unmasked} & listed):
             hint = f"If that is as it should be, add {signature!r} to known.{key} in the path."
             step, message = found[signature].step, found[signature].message
             done.troubles.append(CheckProblem(cause=cause, step=step, message=message, hint=hint))

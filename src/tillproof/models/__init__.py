@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from tillproof.core.errors import InputError
+from tillproof.core.extras import missing_extra
 from tillproof.models.endpoints import find_endpoint
 from tillproof.models.outcome import Ending, Outcome, ToolError
 
@@ -19,10 +20,7 @@ __all__ = ["Ending", "Outcome", "ToolError", "open_model"]
 def open_model(name: "str | Model") -> "LanguageModel":
     """Takes a name such as `anthropic:NAME`, or a model of pydantic-ai's."""
     if not all(map(find_spec, ("pydantic_ai", "anthropic", "openai"))):
-        raise InputError(
-            "Using a model needs tillproof's models extra, which is not installed.",
-            'In the tillproof checkout, run: pip install ".[models]"',
-        )
+        raise missing_extra(InputError, "Using a model", "models")
     source = find_endpoint(name, os.environ) if isinstance(name, str) else name
     from tillproof.models.model import LanguageModel
 

@@ -65,7 +65,7 @@ class Conversation:
         opening = prompt
         for _ in range(1 + FRESH_STARTS):
             self._messages = []
-            self._add(UserPromptPart(_sendable(opening)))
+            self._add(UserPromptPart(sendable(opening)))
             try:
                 return self._go_on()
             except TooLong:
@@ -81,7 +81,7 @@ class Conversation:
     def _go_on(self) -> str:
         while True:
             answer = self._line.ask(self._messages)
-            text = _sendable(answer.text or "").strip()
+            text = sendable(answer.text or "").strip()
             if answer.finish_reason == "content_filter":
                 raise Ended(Ending.FAILED, f"The model declined to answer. {text}".strip())
             if answer.finish_reason in ("length", "error") or answer.state != "complete":
@@ -105,9 +105,9 @@ class Conversation:
             self._meter.check_time()
             result = ToolReturnPart(call.tool_name, "", call.tool_call_id)
             try:
-                result = replace(result, content=_sendable(self._call(call)))
+                result = replace(result, content=sendable(self._call(call)))
             except (ToolError, _Malformed) as mistake:
-                result = replace(result, content=_sendable(str(mistake)), outcome="failed")
+                result = replace(result, content=sendable(str(mistake)), outcome="failed")
                 if isinstance(mistake, _Malformed):
                     self._tell("turning down a malformed tool call")
                     faults.append(str(mistake))
@@ -150,6 +150,6 @@ class Conversation:
         self._messages.append(ModelRequest(parts, instructions=self._instructions))
 
 
-def _sendable(text: str) -> str:
+def sendable(text: str) -> str:
     """Without the lone surrogates that stand for bytes which are not UTF-8."""
     return text.encode(errors="replace").decode()

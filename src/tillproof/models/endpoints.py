@@ -1,6 +1,5 @@
 """From a model's name and the environment to the server that is asked."""
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 import httpx2
 
 from tillproof.core.errors import InputError, suggest
+from tillproof.core.hosts import is_local
 
 _USUAL_URLS = {
     "anthropic": "https://api.anthropic.com",
@@ -38,11 +38,7 @@ class Endpoint:
 
     @property
     def on_loopback(self) -> bool:
-        try:
-            address = ipaddress.ip_address(self.url.host)
-        except ValueError:
-            return self.url.host == "localhost"
-        return address.is_loopback or address.is_unspecified
+        return is_local(self.url.host)
 
     @property
     def is_providers_own_model(self) -> bool:

@@ -35,6 +35,10 @@ class TooLong(Exception):
     """The conversation does not fit the model's context window."""
 
 
+class Unsupported(Ended):
+    """The model lacks a feature that the request uses."""
+
+
 class Line:
     def __init__(
         self,
@@ -45,13 +49,18 @@ class Line:
     ) -> None:
         self._source = source
         self._parameters = parameters
+        tools = [
+            (t.name, t.description, t.parameters_json_schema) for t in parameters.function_tools
+        ]
+        shape = parameters.output_object
+        self._schemas = "".join(map(str, [*tools, shape.json_schema if shape else ""]))
         self._meter = meter
         self._tell = tell
         self._answer_tokens = ANSWER_TOKENS
         self._server = source.server if isinstance(source, Endpoint) else source.model_name
 
     def ask(self, messages: Sequence[ModelMessage]) -> ModelResponse:
-        self._meter.admit(messages)
+        self._meter.admit(messages, self._schemas)
         attempts = itertools.count(1)
         while True:
             try:
@@ -63,8 +72,10 @@ class Line:
                     raise self._refusal(error) from None
                 continue
             except (errors.AgentRunError, errors.UserError) as error:
-                raise Ended(Ending.FAILED, f"The model cannot go on: {error.message}") from None
-            self._meter.count(messages, answer)
+                lacking = isinstance(error, errors.ModelFeatureUnsupportedError)
+                ended = Unsupported if lacking else Ended
+                raise ended(Ending.FAILED, f"The model cannot go on: {error.message}") from None
+            self._meter.count(messages, answer, self._schemas)
             # Some servers report a tool call as whole even when the bound cut it short.
             if answer.usage.output_tokens >= self._answer_tokens:
                 answer.finish_reason = "length"

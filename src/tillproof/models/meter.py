@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from decimal import Decimal
 
-from pydantic_ai.messages import ModelMessage, ModelResponse, ToolCallPart
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, ToolCallPart
 from pydantic_ai.usage import RequestUsage
 
 from tillproof.core.spending import Allowance, Usage
@@ -37,10 +37,15 @@ class Meter:
         if self.left_s <= 0:
             raise Ended(Ending.OUT_OF_TIME, "The time allowed ran out.")
 
-    def admit(self, messages: Sequence[ModelMessage]) -> None:
-        """Ends the conversation if merely sending these would reach a cap."""
+    def admit(self, messages: Sequence[ModelMessage], schemas: str = "") -> None:
+        """Ends the conversation if merely sending these would reach a cap.
+
+        `schemas` are those of the tools and of the answer, which go with every request.
+        """
         self.check_time()
-        sending, cap = _input_of(messages), self._allowance
+        sending, cap = _input_of(messages, schemas), self._allowance
+        if cap.turns is not None and self._turns >= cap.turns:
+            raise Ended(Ending.CAPPED, f"The model had not finished after {cap.turns} turns.")
         if self._tokens + sending.input_tokens >= cap.tokens:
             raise Ended(
                 Ending.CAPPED, f"Another request would pass the {cap.tokens:,} tokens left."
@@ -49,11 +54,13 @@ class Meter:
         if self._price and self._cost_usd + self._price(sending) > cap.cost_usd:
             raise Ended(Ending.CAPPED, f"Another request would pass the ${cap.cost_usd:.2f} left.")
 
-    def count(self, messages: Sequence[ModelMessage], answer: ModelResponse) -> None:
+    def count(
+        self, messages: Sequence[ModelMessage], answer: ModelResponse, schemas: str = ""
+    ) -> None:
         usage = answer.usage
         if usage.input_tokens <= 0 or usage.output_tokens < 0:
             # The caps must hold for a server that reports nothing, too.
-            sent = _input_of(messages).input_tokens
+            sent = _input_of(messages, schemas).input_tokens
             usage = RequestUsage(input_tokens=sent, output_tokens=_estimate([answer]))
         self._turns += 1
         self._tokens += usage.total_tokens
@@ -61,7 +68,7 @@ class Meter:
             self._cost_usd += self._price(usage)
 
 
-def _input_of(messages: Sequence[ModelMessage]) -> RequestUsage:
+def _input_of(messages: Sequence[ModelMessage], schemas: str) -> RequestUsage:
     """The size that the server last reported, and an estimate of what has been added since."""
     for index, message in reversed(list(enumerate(messages))):
         if isinstance(message, ModelResponse) and message.usage.input_tokens > 0:
@@ -69,13 +76,18 @@ def _input_of(messages: Sequence[ModelMessage]) -> RequestUsage:
             cached = min(last.cache_read_tokens + last.cache_write_tokens, last.input_tokens)
             size = last.input_tokens + _estimate(messages[index:])
             return RequestUsage(input_tokens=size, cache_read_tokens=cached)
-    return RequestUsage(input_tokens=_estimate(messages))
+    # Each request carries the instructions, and only the last one's are sent.
+    given = [m.instructions or "" for m in messages if isinstance(m, ModelRequest)]
+    return RequestUsage(input_tokens=_estimate(messages, *given[-1:], schemas))
 
 
-def _estimate(messages: Sequence[ModelMessage]) -> int:
+def _estimate(messages: Sequence[ModelMessage], *more: str) -> int:
     texts = (
         part.args if isinstance(part, ToolCallPart) else getattr(part, "content", "")
         for message in messages
         for part in message.parts
     )
-    return 1 + sum(len(str(text).encode(errors="replace")) for text in texts) // _BYTES_A_TOKEN
+    return (
+        1
+        + sum(len(str(text).encode(errors="replace")) for text in (*texts, *more)) // _BYTES_A_TOKEN
+    )

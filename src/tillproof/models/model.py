@@ -1,7 +1,10 @@
 """A model that has been opened, and can be given tasks."""
 
+import json
 import os
+import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from pydantic_ai.models import Model
 
@@ -14,8 +17,10 @@ from tillproof.models.endpoints import Endpoint
 from tillproof.models.meter import Meter
 from tillproof.models.outcome import Ended, Ending, Outcome
 from tillproof.models.prices import find_price
+from tillproof.models.structured import Form
 
 _LONGEST_REASON = 600
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 
 
 class LanguageModel:
@@ -46,8 +51,34 @@ class LanguageModel:
         """
         meter = Meter(allowance, self._price)
         conversation = Conversation(self._source, instructions, tools, meter, tell)
+        return self._outcome(lambda: self._redact(conversation.answer(prompt)), meter, tell)
+
+    def fill(
+        self,
+        instructions: str,
+        prompt: str,
+        allowance: Allowance,
+        schema: dict[str, Any],
+        tell: Callable[[str], None] = lambda _text: None,
+    ) -> Outcome:
+        """Like `run` with no tools, but the answer is the text of a JSON object.
+
+        The server is asked to hold the model to the JSON schema, in which every field must be
+        required. Not every server does, so the caller checks the object.
+        """
+        meter = Meter(allowance, self._price)
+        form = Form(self._source, instructions, schema, meter, tell)
+        return self._outcome(lambda: self._redact_json(form.answer(prompt)), meter, tell)
+
+    def _redact_json(self, text: str) -> str:
+        """String by string, so that a mask cannot swallow a quote."""
+        return _JSON_STRING.sub(lambda found: json.dumps(self._redact(json.loads(found[0]))), text)
+
+    def _outcome(
+        self, answer: Callable[[], str], meter: Meter, tell: Callable[[str], None]
+    ) -> Outcome:
         try:
-            ending, said = Ending.ANSWERED, self._redact(conversation.answer(prompt))
+            ending, said = Ending.ANSWERED, answer()
         except Ended as ended:
             ending, said = ended.ending, self._reason(str(ended))
         except InputError as error:

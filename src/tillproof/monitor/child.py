@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 import threading
 from datetime import UTC, datetime
@@ -16,7 +15,10 @@ from tillproof.core.errors import TillproofError
 from tillproof.learn import path_file
 from tillproof.learn.path import Access, Buyer
 from tillproof.monitor.errand import NO_MODEL, Errand, Outcome
-from tillproof.shop.processes import MARK, marked_processes, stop_all
+from tillproof.system.files import remove_tree
+from tillproof.system.marks import marked_processes
+from tillproof.system.sessions import MARK
+from tillproof.system.stopping import stop_all
 
 if TYPE_CHECKING:
     from tillproof.learn.adviser import Adviser
@@ -48,7 +50,7 @@ def _end_with_the_runner(folder: Path, ending: threading.Lock) -> None:
     own = psutil.Process()
     others = {*own.children(recursive=True), *marked_processes(os.environ[MARK])} - {own}
     stop_all(list(others), grace_s=0)
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_tree(folder)
     os._exit(1)
 
 

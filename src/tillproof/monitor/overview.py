@@ -30,11 +30,14 @@ _TIMED_CHECKS = 100
 _OpenIncidents = dict[tuple[int, str], Incident]
 
 
-def list_monitors(database: Database, now: datetime) -> MonitorList:
+def list_monitors(database: Database, now: datetime, *, gaps: bool = True) -> MonitorList:
+    """`gaps` is off at the end of a single round, which may have outlasted an interval."""
     query = select(Monitor).options(selectinload(Monitor.recipients)).order_by(Monitor.name)
     with database.reading() as session:
         troubles, undelivered = _open_incidents(session), _undelivered(session)
-        monitors = [_summary(one, troubles, undelivered, now) for one in session.scalars(query)]
+        monitors = [
+            _summary(one, troubles, undelivered, now, gaps) for one in session.scalars(query)
+        ]
         return MonitorList(runners=len(live_runners(session, now)), monitors=tuple(monitors))
 
 
@@ -90,9 +93,13 @@ def _undelivered(session: Session) -> dict[int, int]:
 
 
 def _summary(
-    monitor: Monitor, troubles: _OpenIncidents, undelivered: dict[int, int], now: datetime
+    monitor: Monitor,
+    troubles: _OpenIncidents,
+    undelivered: dict[int, int],
+    now: datetime,
+    gaps: bool = True,
 ) -> MonitorSummary:
-    status, detail = _status(monitor, troubles, now)
+    status, detail = _status(monitor, troubles, now, gaps)
     return MonitorSummary.model_validate(
         {
             "name": monitor.name,
@@ -111,12 +118,14 @@ def _summary(
     )
 
 
-def _status(monitor: Monitor, troubles: _OpenIncidents, now: datetime) -> tuple[str, str]:
+def _status(
+    monitor: Monitor, troubles: _OpenIncidents, now: datetime, gaps: bool
+) -> tuple[str, str]:
     incident = troubles.get((monitor.id, incidents.CHECKOUT))
     last = f" It was {monitor.state} when last checked." if monitor.state else ""
     if monitor.paused:
         return "paused", last.strip() if incident else ""
-    if (monitor.rounds or monitor.watched) and schedule.is_overdue(monitor, now):
+    if gaps and (monitor.rounds or monitor.watched) and schedule.is_overdue(monitor, now):
         late = written((now - monitor.due).total_seconds())
         return "stopped", f"Checks have stopped running: one was due {late} ago.{last}"
     if stopped := troubles.get((monitor.id, incidents.CHECKS)):
@@ -128,6 +137,9 @@ def _status(monitor: Monitor, troubles: _OpenIncidents, now: datetime) -> tuple[
     if incident:
         lasted = written((now - incident.opened).total_seconds())
         return incident.trouble, f"For {lasted}, at {incident.step}: {incident.cause}"
+    if schedule.is_waiting_long(monitor, now):
+        late = written((now - monitor.due).total_seconds())
+        return monitor.state or "new", f"Its check is {late} late: the runners are busy."
     return monitor.state or "new", ""
 
 

@@ -1,6 +1,5 @@
 """The two ends of a job: what it is to do, and saving all that follows from its outcome."""
 
-import os
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -16,6 +15,7 @@ from tillproof.monitor.wording import one_line
 from tillproof.store.database import Database
 from tillproof.store.queries import counted_since, locked, path_version
 from tillproof.store.schema import Alert, CheckRow, Evidence, Monitor
+from tillproof.system.settings import model_name
 
 ERRORS_BEFORE_ALERT = 3
 _CHECK_LIMIT_S = 180
@@ -46,7 +46,7 @@ def errand_for(database: Database, monitor_id: int, job_id: str, now: datetime) 
             limit_s = max(_CHECK_LIMIT_S, _TIMEOUTS_IN_A_CHECK * timeout_s)
         if monitor.stage in ("discover", "heal"):
             limit_s += _LEARNING_LIMIT_S
-            model = monitor.model or os.environ.get("TILLPROOF_MODEL") or NO_MODEL
+            model = model_name(monitor.model) or NO_MODEL
         if model != NO_MODEL:
             spent_usd = counted_since(session, monitor, now - timedelta(days=1))
             allowed_usd = max(monitor.cap_usd - spent_usd, Decimal(0))

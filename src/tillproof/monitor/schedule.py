@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
-from tillproof.core.durations import moment
+from tillproof.core.durations import moment, written
 from tillproof.core.monitoring import Happening, Stage
 from tillproof.monitor import incidents, rounds
 from tillproof.store.database import Database
@@ -55,6 +55,36 @@ def claimed(database: Database) -> list[Job]:
         return [Job(job_id or "", monitor_id, stage) for job_id, monitor_id, stage in rows]
 
 
+def still_wanted(database: Database, job_ids: Collection[str]) -> set[str]:
+    with database.reading() as session:
+        wanted = session.scalars(select(Monitor.job_id).where(Monitor.job_id.in_(job_ids)))
+        return set(filter(None, wanted))
+
+
+def is_waiting_long(monitor: Monitor, now: datetime) -> bool:
+    began = monitor.round_began if monitor.job_id and monitor.stage == "check" else None
+    return began is not None and now - began > PATIENCE
+
+
+def backlog(database: Database, now: datetime, running: Collection[str]) -> str:
+    """What to say if more falls due than the runners get done. That is no incident of any shop."""
+    query = select(func.count(), func.min(Monitor.round_began)).where(
+        Monitor.job_id.is_not(None),
+        Monitor.job_id.not_in(running),
+        Monitor.stage == "check",
+        Monitor.round_began < now - PATIENCE,
+    )
+    with database.reading() as session:
+        count, since = session.execute(query).one()
+    if not since:
+        return ""
+    return (
+        f"{count} check{' is' if count == 1 else 's are'} late, by up to "
+        f"{written((now - since).total_seconds())}. Each gets its turn. "
+        "To keep up, add a runner or give the monitors a longer --every."
+    )
+
+
 def release(database: Database, job_id: str) -> None:
     """Its stage is due again, and whatever the job still brings is dropped."""
     with database.writing() as session:
@@ -94,6 +124,7 @@ def is_overdue(monitor: Monitor, now: datetime) -> bool:
 def notice_gaps(database: Database, now: datetime) -> list[Happening]:
     """Must come before claiming, which would hide the time in which no runner was alive."""
     late = select(Monitor).where(_ACTIVE, Monitor.watched, Monitor.due < now - PATIENCE)
+    late = late.where(Monitor.busy.is_(None) | (Monitor.busy < now - PATIENCE))
     known = select(Incident.monitor_id).filter_by(subject=incidents.CHECKS, closed=None)
     late = late.where(Monitor.id.not_in(known) | (Monitor.tries > 0))
     with database.reading() as session:

@@ -4,7 +4,6 @@ import contextlib
 import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Sequence
@@ -13,10 +12,15 @@ from pathlib import Path
 import psutil
 
 from tillproof.core.durations import written
-from tillproof.core.redaction import Redactor
+from tillproof.core.errors import HarnessError
+from tillproof.core.redaction import OWN_SECRETS, Redactor
 from tillproof.monitor.child import ERRAND, OUTCOME
 from tillproof.monitor.errand import Errand, Outcome
-from tillproof.shop.processes import MARK, Log, describe_exit, marked_processes, stop_all
+from tillproof.shop.processes import Log, describe_exit
+from tillproof.system.marks import temporary_variables
+from tillproof.system.scratch import scratch_folder
+from tillproof.system.sessions import APART, MARK
+from tillproof.system.stopping import kill_marked, stop_all
 
 _START = "import gc; gc.set_threshold(50_000); from tillproof.monitor.child import main; main()"
 # -P keeps the files of the current folder from posing as modules.
@@ -30,8 +34,10 @@ def run_errand(
     """None if it was cancelled. Either way, nothing that it started is left."""
     began = time.monotonic()
     try:
-        with tempfile.TemporaryDirectory(prefix="tillproof-", ignore_cleanup_errors=True) as name:
-            found = _run(errand, cancelled, program, Path(name))
+        with scratch_folder(marked=True) as folder:
+            found = _run(errand, cancelled, program, folder)
+    except HarnessError as error:
+        found = f"The check could not be started. {error.message}"
     except OSError as error:
         found = f"The check could not be started: {error.strerror}."
     if cancelled.is_set():
@@ -47,14 +53,16 @@ def _run(
     (folder / ERRAND).write_text(errand.model_dump_json(), encoding="utf-8")
     mark, log = f"{folder.name}/", Log()
     deadline = time.monotonic() + errand.limit_s
+    # Or a stored path could ask for one with {env.NAME}, and a browser would have them all.
+    inherited = {name: value for name, value in os.environ.items() if name not in OWN_SECRETS}
     with subprocess.Popen(
         [*program, str(folder)],
         # A killed browser cannot remove its profile, so that goes in the folder too.
-        env={**os.environ, MARK: mark, "TMPDIR": str(folder)},
+        env={**inherited, MARK: mark, **temporary_variables(folder)},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        start_new_session=True,
+        **APART,
     ) as process:
         assert process.stdout is not None
         pump = log.follow(process.stdout)
@@ -76,11 +84,10 @@ def _run(
 
 
 def _kill_all(process: "subprocess.Popen[bytes]", mark: str) -> None:
-    members = set(marked_processes(mark))
+    descendants = []
     if process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            members |= {*psutil.Process(process.pid).children(recursive=True)}
+            descendants = psutil.Process(process.pid).children(recursive=True)
         process.kill()
-    stop_all(list(members), grace_s=0)
-    if members:  # One of them may have been forking meanwhile.
-        stop_all(marked_processes(mark), grace_s=0)
+    stop_all(descendants, grace_s=0)
+    kill_marked(mark)

@@ -94,6 +94,10 @@ class Staging(Protocol):
 
     def choose_country(self, payment: str, country: str) -> None: ...
 
+    def live_in(self, payment: str, country: str) -> None:
+        """Gives the buyer's own address that country, where the shop has sent no address."""
+        ...
+
     def counterfeit(
         self, payment: str, news: News, signature: Signature
     ) -> list[tuple[Delivery, Message]]:

@@ -18,6 +18,7 @@ from tillproof.library import load_shop, prove
 from tillproof.report.lines import WIDEST
 from tillproof.report.plain import plain
 from tillproof.report.receipt import print_receipt
+from tillproof.system.files import replace_file
 
 
 class ProofWarning(UserWarning):
@@ -74,7 +75,7 @@ class ShopTests(pytest.File):
         saved = shared / f"tillproof-{sha256(bytes(self.path)).hexdigest()[:16]}.json"
         with FileLock(saved.with_suffix(".lock")):
             if not saved.exists():
-                saved.write_text(self._prove().model_dump_json(), "utf-8")
+                replace_file(saved, self._prove().model_dump_json())
             return Run.model_validate_json(saved.read_text("utf-8"))
 
 

@@ -5,20 +5,13 @@ from pathlib import Path
 
 from tillproof.core.repair import Objection
 from tillproof.core.results import Run
+from tillproof.core.scanning import AGE_RULES as AGE_RULES
 from tillproof.core.scanning import Finding, Scan
 from tillproof.providers.paypal.codes import Api
 from tillproof.repair.change import Change
 from tillproof.repair.original import Original
 from tillproof.scan import scan_code
 from tillproof.scan.reading import can_read
-
-AGE_RULES = (
-    "deprecated-server-sdk",
-    "v1-payments-api",
-    "classic-api",
-    "checkout-js-v4",
-    "js-sdk-v5",
-)
 
 
 def scan_source(original: Original, change: Change, folder: Path, old: Collection[str]) -> Scan:

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from tillproof.core.errors import HarnessError
 from tillproof.core.repair import Maker, Repair
 from tillproof.engine import home
+from tillproof.system.files import save_file
 
 RECORD = "repair.json"
 PATCH = "repair.patch"
@@ -19,14 +19,12 @@ def folder_for(repair_id: str) -> Path:
 
 def private_folders() -> tuple[Path, ...]:
     """They hold schedules and rounds that an agent must not see."""
-    return tuple(home.home_folder() / name for name in ("runs", "repairs"))
+    names = ("runs", "repairs", "tillproof.sqlite", "tillproof.sqlite-wal")
+    return tuple(home.home_folder() / name for name in names)
 
 
 def write(path: Path, data: bytes) -> None:
-    try:
-        path.write_bytes(data)
-    except OSError as error:
-        raise HarnessError(f"{path} could not be written: {error.strerror}.") from None
+    save_file(path, data)
 
 
 def sha256(patch: bytes) -> str:

@@ -1,20 +1,18 @@
 """One repair from start to end."""
 
-import secrets
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from tillproof.core.errors import HarnessError, InputError
+from tillproof.core.ids import new_run_id
 from tillproof.core.repair import Fate, Maker, Outcome, Repair, Task
 from tillproof.core.results import Problem
 from tillproof.engine import home
 from tillproof.engine.job import INTERRUPTED
-from tillproof.repair import archive, layout, offer, patches, proposal, trees
+from tillproof.repair import archive, layout, offer, patches, proposal
 from tillproof.repair.attempts import Attempt, Site
 from tillproof.repair.journal import Heard, Journal
 from tillproof.repair.judge import Judge
@@ -25,7 +23,7 @@ from tillproof.repair.settings import Settings
 from tillproof.repair.working_copy import WorkingCopy
 from tillproof.shop.confinement import why_not_confined
 from tillproof.shop.file import ShopFile
-from tillproof.shop.processes import marked_processes, stop_all
+from tillproof.system.scratch import scratch_folder
 
 
 class RepairInterrupted(KeyboardInterrupt):
@@ -51,7 +49,10 @@ def repair(
     layout.check_spares_source(settings.out, "--out", top, patches.is_patch)
     _check_confinement(settings)
     loop = _Loop(file, top, settings, Journal(hear))
-    with _scratch() as scratch, _scratch() as surroundings:
+    with (
+        scratch_folder("repair", marked=True) as scratch,
+        scratch_folder("repair", marked=True) as surroundings,
+    ):
         original = Original(file, top, scratch / "original")
         prepared = None
         if settings.patch and patch is not None:
@@ -68,7 +69,7 @@ def repair(
 class _Loop:
     def __init__(self, file: ShopFile, top: Path, settings: Settings, journal: Journal) -> None:
         self._started, self._clock = datetime.now(UTC), time.monotonic()
-        self.id = f"{self._started:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        self.id = new_run_id(self._started)
         self.journal = journal
         self._file = file
         self._top = top
@@ -161,16 +162,3 @@ def _check_confinement(settings: Settings) -> None:
             "Install bubblewrap, or name a --container command. "
             "--unconfined runs unread code with all your rights.",
         )
-
-
-@contextmanager
-def _scratch() -> Iterator[Path]:
-    try:
-        folder = Path(tempfile.mkdtemp(prefix="tillproof-repair-")).resolve()
-    except OSError as error:
-        raise HarnessError(f"No temporary folder can be made: {error.strerror}.") from None
-    try:
-        yield folder
-    finally:
-        stop_all(marked_processes(f"{folder.name}/"), grace_s=0)
-        trees.remove(folder)

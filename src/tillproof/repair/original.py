@@ -11,6 +11,7 @@ from tillproof.repair.gates import Limits
 from tillproof.repair.listing import Ignored, files_under
 from tillproof.repair.secrets import Secrets, is_withheld
 from tillproof.shop.file import ShopFile
+from tillproof.shop.secrets import secrets_of
 
 LARGEST_FILE = 2 * 1024 * 1024
 _HEAD = 4096
@@ -30,6 +31,7 @@ class Original:
         """The files that an agent gets."""
         self.withheld: list[str] = []
         self._sort_files()
+        self.secrets.add(secrets_of(file))
         self.secrets.add_named({**os.environ, **file.borrowed_values})
         self.limits = Limits.of(file, top, self.withheld, self.secrets)
         if all(path.endswith(_NOT_CODE) for path in self.own):

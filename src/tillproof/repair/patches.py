@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,14 +10,16 @@ from tillproof.engine.git import git_alone
 from tillproof.repair import trees
 from tillproof.repair.change import Change, Content, Edit
 from tillproof.repair.original import Original
+from tillproof.system import user_files
+from tillproof.system.scratch import scratch_folder
 
-_LARGEST_PATCH_MB = 50
+LARGEST_PATCH_BYTES = 100 * user_files.MB
 _AS_THEY_ARE = "* -text -filter -ident -working-tree-encoding !diff\n"
 
 
 def as_patch(change: Change, context_lines: int = 3) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="tillproof-repair-") as name:
-        repository, tree = Path(name, "git"), Path(name, "tree")
+    with scratch_folder("repair") as scratch:
+        repository, tree = scratch / "git", scratch / "tree"
         tree.mkdir()
 
         def git(*arguments: str) -> bytes:
@@ -44,14 +45,9 @@ def is_patch(head: bytes) -> bool:
 
 def read_patch(path: Path, *, may_be_empty: bool = False) -> bytes:
     try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST_PATCH_MB * 1024 * 1024)
-            if file.read(1):
-                raise InputError(f"{path} is larger than {_LARGEST_PATCH_MB} MB.", "Split it.")
-    except FileNotFoundError:
-        raise InputError(f"There is no patch at {path}.", "Check the path.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+        data = user_files.read_bytes(path, LARGEST_PATCH_BYTES)
+    except user_files.Missing as error:
+        raise InputError(f"There is no patch at {path}.", error.hint or "Check the path.") from None
     if not (data.strip() or may_be_empty):
         raise InputError(f"{path} is empty.", "Make it with `git diff`.")
     return data
@@ -62,8 +58,8 @@ def as_change(patch: bytes, name: str, original: Original) -> Change:
     if not patch.strip():
         return ()
     first_complaint = ""
-    with tempfile.TemporaryDirectory(prefix="tillproof-repair-") as scratch:
-        file, tree = Path(scratch, "patch"), Path(scratch, "tree")
+    with scratch_folder("repair") as scratch:
+        file, tree = scratch / "patch", scratch / "tree"
         for text in _spellings(patch):
             file.write_bytes(text)
             for depth in _depths(file, original):

@@ -1,22 +1,21 @@
 """New actions and a webhook path, which an agent may propose and only a person can accept."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from tillproof.core.errors import InputError, ShopFileError, suggest
+from tillproof.core.errors import ShopFileError, suggest
 from tillproof.providers import default_provider
 from tillproof.shop.file import ShopFile, loading
 from tillproof.shop.file.consistency import check_consistency
 from tillproof.shop.file.placeholders import Vocabulary, check_placeholders
 from tillproof.shop.file.schema import MERCHANT_ACTIONS, Actions, Step, Steps
 from tillproof.shop.file.source import Key, Source
+from tillproof.shop.file.writing import toml_key, toml_value
 from tillproof.shop.templates import names_in
 
 FILE_NAME = "tillproof-proposal.toml"
@@ -80,7 +79,7 @@ class Proposal:
         if self._adds_webhook_id(file):
             shop["env"] = spec.shop.env | _WEBHOOK_ID
             # The engine reads from the text whether the shop is told its webhook's id.
-            text += f"\n# {_inline(_WEBHOOK_ID)}\n"
+            text += f"\n# {toml_value(_WEBHOOK_ID)}\n"
         changed = {
             "actions": spec.actions.model_copy(update=actions),
             "shop": spec.shop.model_copy(update=shop),
@@ -142,13 +141,7 @@ def parse(text: str, name: str, file: ShopFile) -> Proposal:
 
 
 def read(path: Path, file: ShopFile) -> Proposal:
-    try:
-        text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
-    except FileNotFoundError:
-        raise InputError(f"There is no file of actions at {path}.", "Check the path.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    return parse(text, str(path), file)
+    return parse(loading.read(path, "file of actions", "Check the path."), str(path), file)
 
 
 def _entries_of(table: dict[str, Any], source: Source) -> Iterator[tuple[_Setting, _Entry]]:
@@ -275,27 +268,9 @@ def _toml(settings: Mapping[Any, Any]) -> str:
     """Each key is the path of a setting. A step gets a line of its own."""
     tables: dict[str, list[str]] = {}
     for (*table, name), value in sorted(settings.items(), key=lambda each: "actions" in each[0]):
-        written = _inline(value)
+        written = toml_value(value)
         if isinstance(value, list) and len(value) > 1:
-            written = "[\n" + "".join(f"  {_inline(step)},\n" for step in value) + "]"
-        tables.setdefault(".".join(map(_key, table)), []).append(f"{_key(name)} = {written}\n")
+            written = "[\n" + "".join(f"  {toml_value(step)},\n" for step in value) + "]"
+        heading = ".".join(map(toml_key, table))
+        tables.setdefault(heading, []).append(f"{toml_key(name)} = {written}\n")
     return "\n".join(f"[{table}]\n{''.join(lines)}" for table, lines in tables.items())
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _inline(name)
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, dict):
-        pairs = ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_inline, value))}]"
-    if isinstance(value, str):
-        # A person reads this before accepting it, so nothing in it may be invisible.
-        quoted = json.dumps(value, ensure_ascii=False)
-        return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in quoted)
-    if isinstance(value, bool | Decimal):
-        return str(value).lower().replace("infinity", "inf")
-    return str(value)

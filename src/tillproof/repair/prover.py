@@ -64,6 +64,7 @@ class Prover:
             cache=yard.cache,
             confinement=yard.confinement,
             disguise=True,
+            is_a_copy=True,
         )
         self._options = replace(options, jobs=settings.jobs or usual_jobs(file, options))
 

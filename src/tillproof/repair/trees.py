@@ -9,6 +9,8 @@ from pathlib import Path
 
 from tillproof.engine.copying import is_plain
 from tillproof.repair.change import Content, Edit
+from tillproof.system.files import open_up as open_up
+from tillproof.system.files import remove_tree
 
 
 def is_inside(root: Path, path: str) -> bool:
@@ -77,20 +79,7 @@ def remove(place: Path) -> None:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
             place.unlink()
         return
-    shutil.rmtree(place, ignore_errors=True)
-    if place.exists():  # Go, for one, makes its downloads read-only.
-        open_up(place)
-        shutil.rmtree(place, ignore_errors=True)
-
-
-def open_up(top: Path) -> None:
-    with contextlib.suppress(OSError):
-        top.chmod(0o700)
-    for folder, folders, _ in os.walk(top):
-        for inner in (Path(folder, name) for name in folders):
-            with contextlib.suppress(OSError):
-                if not inner.is_symlink():
-                    inner.chmod(0o700)
+    remove_tree(place)
 
 
 def _is_link(root: Path, edit: Edit) -> bool:

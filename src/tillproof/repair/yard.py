@@ -13,6 +13,7 @@ from tillproof.core.errors import ProcessError
 from tillproof.core.repair import Maker
 from tillproof.repair import trees
 from tillproof.repair.change import Change, Edit
+from tillproof.repair.gates.files import is_lock_file
 from tillproof.repair.journal import Journal
 from tillproof.repair.locks import Lock, stale_locks
 from tillproof.repair.original import Original
@@ -23,7 +24,6 @@ from tillproof.shop.file import ShopFile
 from tillproof.shop.file.schema import Setup
 from tillproof.shop.setup import build
 
-_LOCK_FILE = re.compile(r"(\.lock|\.lockb|-lock\.(json|yaml)|shrinkwrap\.json|go\.sum)$")
 _NO_REGISTRY = re.compile(
     r"ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ECONNRESET|ENETUNREACH|ENOSPC|No space left|\bE50[234]\b"
     r"|failure in name resolution|Could not resolve host|Network is unreachable|Read timed out",
@@ -168,4 +168,4 @@ def _manifests_of(change: Change) -> Change:
 
 def _names_dependencies(path: str) -> bool:
     is_settings = ".env" in path or path.endswith(".properties")
-    return bool(_LOCK_FILE.search(path)) or (is_manifest(path) and not is_settings)
+    return is_lock_file(path) or (is_manifest(path) and not is_settings)

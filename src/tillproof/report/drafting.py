@@ -6,6 +6,7 @@ from rich.console import Console
 
 from tillproof.core.results import Result, Verdict
 from tillproof.core.spending import Usage
+from tillproof.report.findings import count
 from tillproof.report.lines import heading, say, text, wrapped
 
 Gap = tuple[int, str, str]
@@ -21,7 +22,7 @@ def print_notes(console: Console, notes: Sequence[str], usage: Usage | None = No
 
 
 def print_gaps(console: Console, file: str, gaps: Sequence[Gap], output: str) -> None:
-    heading(console, f"Wrote {file}, with {len(gaps)} line{'s' * (len(gaps) > 1)} to fill in")
+    heading(console, f"Wrote {file}, with {count(len(gaps), 'line')} to fill in")
     for line, key, why in gaps:
         say(console, text(f"  {file}, line {line}, {key}", "bold yellow"))
         wrapped(console, why, 4)

@@ -77,5 +77,11 @@ def charge(violation: Violation) -> str:
     return f"{violation.rule}: {violation.message}{known}"
 
 
+def at_stake(result: Result) -> str | None:
+    if not (stake := result.at_stake) or not stake.amount:
+        return None
+    return f"{stake}{', a lost sale' if result.violations[0].rule == 'payable' else ''}"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,7 @@
 """Single lines of terminal output, in which a shop's text is never markup."""
 
 import textwrap
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -16,6 +17,7 @@ STYLES = {
 }
 KNOWN = "magenta"
 WIDEST = 100
+_MOST_LABELS = 6
 
 
 def text(words: str, style: str = "") -> Text:
@@ -41,6 +43,11 @@ def wrapped(console: Console, words: str, indent: int, style: str = "") -> None:
 
 def label(result: Result) -> str:
     return f"{result.scenario} (simulated)" if result.simulated else result.scenario
+
+
+def labels(results: Sequence[Result]) -> str:
+    more = f" and {len(results) - _MOST_LABELS} more" if len(results) > _MOST_LABELS else ""
+    return ", ".join(map(label, results[:_MOST_LABELS])) + more
 
 
 def print_verdict(console: Console, result: Result) -> None:

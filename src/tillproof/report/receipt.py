@@ -9,11 +9,11 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from tillproof.core.history import History, Outage
+from tillproof.core.history import History
 from tillproof.core.results import Result, Run
-from tillproof.report.findings import charge, new_findings
+from tillproof.report.findings import at_stake, charge, new_findings
 from tillproof.report.lines import WIDEST, label, say, text
-from tillproof.report.story import order_lines, payment_lines, tell
+from tillproof.report.story import charged_first, order_lines, output_at_outage, payment_lines, tell
 
 _MOST_IN_FULL = 10
 
@@ -69,14 +69,12 @@ def _records(history: History) -> Table:
         lines = [part for fact, ids in entries for part in (text(fact), text(ids, "dim"))]
         return Group(*lines) if lines else text(nothing, "dim")
 
-    # The money that moved comes first, so that it stands beside the order.
-    payments = sorted(history.end.payments, key=lambda payment: not payment.charges)
     table = Table(box=box.SIMPLE_HEAD, expand=True, pad_edge=False)
     table.add_column("The shop's record", ratio=1, overflow="fold")
     table.add_column(text(f"{history.provider}'s record"), ratio=1, overflow="fold")
     table.add_row(
         cell(map(order_lines, history.end.orders), "no order"),
-        cell(map(payment_lines, payments), "no payment"),
+        cell(map(payment_lines, charged_first(history)), "no payment"),
     )
     return table
 
@@ -85,16 +83,14 @@ def _facts(result: Result) -> Table:
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold", no_wrap=True)
     facts.add_column(overflow="fold")
-    if (stake := result.at_stake) and stake.amount:
-        lost_sale = ", a lost sale" if result.violations[0].rule == "payable" else ""
-        facts.add_row("At stake", text(f"{stake}{lost_sale}", "bold red"))
+    if stake := at_stake(result):
+        facts.add_row("At stake", text(stake, "bold red"))
     if result.known:
         facts.add_row("Known", text(result.known))
     for message in list(dict.fromkeys(map(charge, result.violations)))[1:]:
         facts.add_row("Also", text(message))
     for remedy in dict.fromkeys(violation.remedy for violation in result.violations):
         facts.add_row("To mend it", text(remedy))
-    outages = result.history.all(Outage) if result.history else []
-    if output := next((outage.output for outage in outages if outage.output), ""):
+    if output := output_at_outage(result.history):
         facts.add_row("Last output", text(output, "dim"))
     return facts

@@ -61,6 +61,17 @@ def payment_lines(payment: Payment) -> tuple[str, str]:
     return f"{payment.amount}  {state}", f"{payment.id}{charges}"
 
 
+def charged_first(history: History) -> list[Payment]:
+    """So that the money that moved stands beside the order."""
+    return sorted(history.end.payments, key=lambda payment: not payment.charges)
+
+
+def output_at_outage(history: History | None) -> str:
+    """The last lines that the shop printed before it stopped."""
+    outages = history.all(Outage) if history else []
+    return next((outage.output for outage in outages if outage.output), "")
+
+
 def _step(step: Step, provider: str) -> str:
     names = {"buyer": "", "other": "another buyer ", "provider": f"{provider} "}
     who = names.get(step.actor, f"the {step.actor} ")

@@ -7,9 +7,8 @@ from rich.text import Text
 
 from tillproof.core.results import Result, Run, Verdict
 from tillproof.report.findings import by_reason, by_warning, count, known_findings, new_findings
-from tillproof.report.lines import KNOWN, STYLES, heading, label, say, text, wrapped
+from tillproof.report.lines import KNOWN, STYLES, heading, labels, say, text, wrapped
 
-_MOST_NAMES = 6
 _MOST_GROUPS = 15
 
 
@@ -42,7 +41,7 @@ def print_bugs(console: Console, run: Run) -> None:
         example, mark = finding.example, " (simulated)" if finding.simulated else ""
         say(console, text(f"{number:>3}. {example.bug}{mark}", "bold"))
         wrapped(console, example.message, 5)
-        wrapped(console, f"{example.cause}: {_names(finding.results)}", 5, "dim")
+        wrapped(console, f"{example.cause}: {labels(finding.results)}", 5, "dim")
 
 
 def print_known(console: Console, run: Run) -> None:
@@ -52,7 +51,7 @@ def print_known(console: Console, run: Run) -> None:
         example = finding.example
         wrapped(console, example.bug, 2)
         wrapped(console, f"Reason: {example.known}", 4, KNOWN)
-        wrapped(console, f"{example.cause}: {_names(finding.results)}", 4, "dim")
+        wrapped(console, f"{example.cause}: {labels(finding.results)}", 4, "dim")
     if run.stale:
         heading(console, "Stale entries under [[known]]")
     for warning in run.stale:
@@ -104,13 +103,7 @@ def _print_groups(console: Console, title: str, groups: dict[str, list[Result]])
     if groups:
         heading(console, title)
     for words, results in list(groups.items())[:_MOST_GROUPS]:
-        wrapped(console, _names(results), 2)
+        wrapped(console, labels(results), 2)
         wrapped(console, words, 4, "dim")
     if len(groups) > _MOST_GROUPS:
         wrapped(console, f"and {len(groups) - _MOST_GROUPS} more, which --json lists", 2)
-
-
-def _names(results: list[Result]) -> str:
-    left_out = len(results) - _MOST_NAMES
-    more = f" and {left_out} more" if left_out > 0 else ""
-    return ", ".join(map(label, results[:_MOST_NAMES])) + more

@@ -86,9 +86,8 @@ def _extra_effects(history: History) -> list[Violation]:
 
 def _extra_mail(history: History) -> list[Violation]:
     """Only the mails of a plain purchase are counted, since others may rightly repeat."""
-    if history.all(
-        Giveback
-    ):  # A note about a refund may differ from one of those in its sum alone.
+    # A note about a refund may differ from one of those in its sum alone.
+    if history.all(Giveback):
         return []
     mails, violations = history.mail_after_approval, []
     for (buyer, likeness), count in Counter((m.buyer, m.likeness) for m in mails).items():

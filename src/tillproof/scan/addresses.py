@@ -28,10 +28,16 @@ class Address:
 
 def address_of(target: str, ref: str | None = None) -> Address | None:
     """None for a path. What exists on disk is a path, whatever it looks like."""
-    if os.path.lexists(target):
-        return None
-    target = f"https://{target}" if _BARE.fullmatch(target) else target
-    folder = ""
+    return None if os.path.lexists(target) else remote_address(target, ref)
+
+
+def with_scheme(target: str) -> str:
+    return f"https://{target}" if _BARE.fullmatch(target) else target
+
+
+def remote_address(target: str, ref: str | None = None) -> Address | None:
+    """By its spelling alone."""
+    target, folder = with_scheme(target), ""
     if url := _URL.fullmatch(target):
         scheme, login, place, query = url.groups("")
         if scheme.lower() not in SCHEMES:
@@ -46,10 +52,14 @@ def address_of(target: str, ref: str | None = None) -> Address | None:
         shown, secrets = target[scp.start(2) :], [(scp[1] or "").partition(":")[2]]
     else:
         return None
-    if ref is not None and not _REF.fullmatch(ref):
+    if ref is not None and not is_ref(ref):
         raise InputError(f"{ref!r} is not the name of a branch, a tag or a commit.")
     secrets += map(unquote, secrets[:])
     return Address(target, shown, tuple(sorted({*secrets} - {"", "git"}, key=len)), ref, folder)
+
+
+def is_ref(name: str) -> bool:
+    return bool(_REF.fullmatch(name))
 
 
 def _ref_and_folder(rest: str, ref: str | None) -> tuple[str, str]:

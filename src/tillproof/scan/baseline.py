@@ -9,6 +9,10 @@ from pydantic import ValidationError
 from tillproof.core.errors import InputError
 from tillproof.core.record import Record
 from tillproof.core.scanning import BaselineEntry, Finding
+from tillproof.system.files import write_file
+from tillproof.system.user_files import MB, Unreadable, decoded, read_bytes
+
+LARGEST_BYTES = 100 * MB
 
 
 class _Baseline(Record):
@@ -22,9 +26,10 @@ def entry_of(finding: Finding) -> BaselineEntry:
 
 def read(path: Path, hint: str) -> tuple[BaselineEntry, ...]:
     try:
-        return _Baseline.model_validate_json(path.read_text("utf-8-sig", "replace")).findings
-    except OSError as error:
-        raise InputError(f"The baseline {path} cannot be read: {error.strerror}.", hint) from None
+        text = decoded(read_bytes(path, LARGEST_BYTES), "replace")
+        return _Baseline.model_validate_json(text).findings
+    except Unreadable as error:
+        raise InputError(f"The baseline {path} cannot be read: {error.why}.", hint) from None
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("format",) and isinstance(first["input"], int):
@@ -42,6 +47,6 @@ def write(path: Path, entries: Iterable[BaselineEntry]) -> None:
     text = _Baseline(format=1, findings=tuple(ordered)).model_dump_json(indent=2)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{text}\n", encoding="utf-8")
+        write_file(path, f"{text}\n")
     except OSError as error:
         raise InputError(f"The baseline {path} cannot be written: {error.strerror}.") from None

@@ -9,6 +9,10 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from tillproof.system.user_files import MB, Unreadable, read_bytes
+
+LARGEST_BYTES = 10 * MB
+
 # pathspec matches all that lies below a match too. A walk needs only the entry itself, which
 # `fullmatch` gives once the pattern is anchored, and anchored patterns are much faster.
 _ANCHOR = "x/"
@@ -92,9 +96,11 @@ def entering(folder: Path, base: str, stack: Stack) -> Stack:
 
 
 def _read(file: Path, base: str) -> Stack:
-    with suppress(OSError):
+    with suppress(OSError, Unreadable):
         if file.is_file() and not file.is_symlink():
-            return (Patterns(file.read_text("utf-8-sig", "surrogateescape").split("\n"), base),)
+            # git reads no UTF-16, so such a file must hide nothing here either.
+            text = read_bytes(file, LARGEST_BYTES).decode("utf-8-sig", "surrogateescape")
+            return (Patterns(re.split(r"\r\n?|\n", text), base),)
     return ()
 
 

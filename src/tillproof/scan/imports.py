@@ -1,14 +1,13 @@
 """What a module takes from other packages, under one spelling for all languages."""
 
-from functools import lru_cache
-
+from tillproof.scan.remembering import once_a_module
 from tillproof.scan.syntax import Kind, Language, Module, Node
 
 _LOADS = ("require", "__require", "import_module", "__import__")
 _QUALIFYING = (Language.PHP, Language.RUBY, Language.JAVA, Language.CSHARP)
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def imports_of(module: Module) -> list[tuple[str, Node]]:
     """Imports and `require` calls, in order, with dots for PHP's backslashes."""
     found = [
@@ -32,13 +31,13 @@ def imports_of(module: Module) -> list[tuple[str, Node]]:
     return sorted(found, key=lambda each: each[1].line)
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def references_of(module: Module) -> list[tuple[str, Node]]:
     """The imports, and then the qualified names that need none, as in `PayPal::SDK::REST`."""
     fields = module.nodes[Kind.FIELD] if module.language in _QUALIFYING else []
     return [*imports_of(module), *((".".join(node.trail()), node) for node in fields)]
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def names_referred_to(module: Module) -> frozenset[str]:
     return frozenset(name for name, _ in references_of(module))

@@ -17,7 +17,7 @@ from tillproof.scan.syntax import Kind, Language, Module, Node
 Found = Iterator[tuple[str, int, int]]
 """Each dependency's name, and where it is written."""
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_STRING = r""""(?>(?:[^"\\\n]++|\\.)*)"|'[^'\n]*+'"""
 _HASH = rf"{_STRING}|((?<!\S)#.*|(?ms:^=begin\b.*?(?:^=end|\Z)))"
 _SLASHES = rf"{_STRING}|(//.*|(?s:/\*.*?(?:\*/|\Z)))"
 _XML = r"(?s)(<!--.*?(?:-->|\Z)|<exclusions>.*?(?:</exclusions>|\Z))"
@@ -76,7 +76,7 @@ def _sections(text: str) -> Iterator[tuple[str, int, int]]:
 
 def _python_toml(text: str) -> Found:
     text = _uncommented(text, _HASH)
-    lists = re.compile(rf"^[ \t]*([\w\"-]+)[ \t]*=[ \t]*\[((?:{_STRING}|[^\]\"'])*+)", re.M)
+    lists = re.compile(rf"^[ \t]*([\w\"-]+)[ \t]*=[ \t]*\[((?>(?:{_STRING}|[^\]\"'])*))", re.M)
     for section, start, end in _sections(text):
         if re.fullmatch(r"tool\.poetry.*dependencies|(?:dev-)?packages", section):
             yield from _matches(r"""^[ \t]*["']?([\w.-]+)["']?[ \t]*=""", text, start, end)
@@ -101,7 +101,7 @@ def _setup_cfg(text: str) -> Found:
 
 def _pom(text: str) -> Found:
     text = _uncommented(text, _XML)
-    for each in re.finditer(r"<dependency>((?:(?!</?dependency>).)*+)", text, re.S):
+    for each in re.finditer(r"<dependency>((?>(?:(?!</?dependency>).)*))", text, re.S):
         group = re.search(r"<groupId>\s*([^<\s]+)", each[1])
         for name, start, end in _matches(r"<artifactId>\s*([^<\s]+)", text, *each.span(1)):
             yield f"{group[1] if group else ''}:{name}", start, end

@@ -98,7 +98,8 @@ class Project:
         added = [*self.modules, *self._more(list(handlers), walked)]
         for _ in range(_MOST_STEPS_TO_A_CALLER):
             program.add([module for module in added if not in_browser(module)])
-            fresh = [flow for flow in program.flows if flow.start.module in added]
+            latest = set(added)
+            fresh = [flow for flow in program.flows if flow.start.module in latest]
             if not (added := self._more(callers_of(fresh, self.files), walked)):
                 break
         return program.flows

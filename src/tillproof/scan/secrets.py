@@ -8,7 +8,7 @@ _SECRET_NAME = (
     r"(?:secret|passw|pwd|pass\b|signature|credential|token|api[_-]?key|private[_-]?key|auth\b)"
 )
 _NAMES_A_SECRET = re.compile(rf"{_SECRET_NAME}|basic|btoa|base64|Environment\(", re.I)
-_LITERAL = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\])*+)(?:\1|$)""")
+_LITERAL = re.compile(r"""(["'`])((?>(?:\\.|(?!\1)[^\\])*))(?:\1|$)""")
 _HARMLESS = re.compile(
     r"(?:https?://|(?:\$?\{\w+\})?/v\d/)[\w./${}-]*|(?:Basic|Bearer) ?|[: ]?|application/[a-z-]+"
     r"|POST|GET"

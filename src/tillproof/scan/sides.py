@@ -2,9 +2,9 @@
 
 import re
 from enum import Enum, auto
-from functools import lru_cache
 
 from tillproof.scan.imports import imports_of
+from tillproof.scan.remembering import once_a_module
 from tillproof.scan.syntax import Kind, Language, Module, Node
 
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
@@ -54,7 +54,7 @@ def in_browser(module: Module) -> bool:
     return side_of(module) in (Side.BROWSER, Side.BROWSER_FOLDER)
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def side_of(module: Module) -> Side:
     path = module.path
     if module.in_page:
@@ -105,7 +105,7 @@ def _uses_browser(module: Module) -> bool:
     own = {
         node.parts[0].name for node in module.nodes[Kind.ASSIGN] if node.parts[0].kind is Kind.NAME
     }
-    own |= {node.name for node in module.nodes[Kind.PARAMETER]} - {"window"}
+    own |= {node.parts[0].name for node in module.nodes[Kind.PARAMETER]} - {"window"}
     if any(map(_is_a_stores_context, module.nodes[Kind.PARAMETER])):
         return True
     for field in module.nodes[Kind.FIELD]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from tillproof.scan.positions import blank
 from tillproof.scan.project import Project
+from tillproof.scan.remembering import once_a_module
 from tillproof.scan.syntax import Kind, Module, Node
 
 UNKNOWN = "\0"
@@ -85,12 +85,12 @@ class String:
         return Node(Kind.TEXT, match[0], (), line, column, line, column + len(match[0]))
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def strings_of(module: Module) -> tuple[String, ...]:
     return tuple(_strings(module.root))
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def texts_of(module: Module) -> frozenset[str]:
     return frozenset(string.text for string in strings_of(module))
 
@@ -130,7 +130,7 @@ def live(module: Module, kind: Kind) -> Sequence[Node]:
     return [node for node in module.nodes[kind] if node not in dead] if dead else module.nodes[kind]
 
 
-@lru_cache(maxsize=1024)
+@once_a_module
 def _dead(module: Module) -> set[Node]:
     dead: set[Node] = set()
     for branch in filter(_never, module.nodes[Kind.IF]):

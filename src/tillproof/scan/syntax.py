@@ -199,6 +199,11 @@ class Module:
     """The first line that did not parse."""
 
     @cached_property
+    def facts(self) -> dict[object, object]:
+        """What `once_a_module` has worked out."""
+        return {}
+
+    @cached_property
     def nodes(self) -> dict[Kind, list[Node]]:
         found: dict[Kind, list[Node]] = {kind: [] for kind in Kind}
         waiting = [self.root]

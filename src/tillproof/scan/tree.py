@@ -1,6 +1,5 @@
 """The source files of a folder: which there are, and what they hold."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ from tillproof.scan.project import SIGNS
 from tillproof.scan.reading import can_read
 from tillproof.scan.sifting import STEMS, Holds, sifted
 from tillproof.scan.skipping import Skip
+from tillproof.system.user_files import decoded
 
 LARGEST_FILE_MB = 2
 _LARGEST_FILE = LARGEST_FILE_MB * 1024 * 1024
@@ -78,7 +78,7 @@ class Tree:
         except OSError as error:
             self._cannot_read(path, error)
             return None
-        text = data.decode(json.detect_encoding(data), "replace")
+        text = decoded(data, "replace")
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         if len(data) > _LARGEST_FILE:
             reason = f"larger than {LARGEST_FILE_MB} MB"

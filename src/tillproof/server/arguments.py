@@ -8,9 +8,17 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, validat
 from tillproof.core.faults import Effect, Fault, Operation
 
 YEAR_S = 365 * 24 * 3600
+MOST_DIGITS = 4000
 _WITH_OUTCOMES = (Operation.CAPTURE, Operation.AUTHORIZE, Operation.REFUND)
 
 checked = validate_call(config=ConfigDict(defer_build=True))
+
+
+def number(written: str) -> Decimal:
+    """Of a JSON body. Making 1e999999999 a whole number would stop the twin for hours."""
+    if abs((value := Decimal(written)).adjusted()) >= MOST_DIGITS:
+        raise ValueError(f"a number can have {MOST_DIGITS} digits at most")
+    return value
 
 
 def _exact(amount: object) -> object:

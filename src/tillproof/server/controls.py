@@ -121,3 +121,8 @@ class Controls:
     def _record(self, call: Call | OtherHost) -> None:
         self._calls.append(call)
         self.webhooks.wake()
+
+
+def latest_payments(controls: Controls, most: int) -> list[Payment]:
+    """The end of the ledger, at the same cost however long that is."""
+    return controls._world.paypal.payments(-most)

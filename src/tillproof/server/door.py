@@ -7,14 +7,13 @@ from ipaddress import ip_address
 
 from tillproof.core.hosts import is_local
 from tillproof.core.traffic import Request, Response
-from tillproof.providers.paypal.hosts import HOSTS, SANDBOX_API_HOST
+from tillproof.providers.paypal.hosts import HOSTS, SANDBOX_API_HOST, SANDBOX_SITE_HOST
 from tillproof.server import routes
 from tillproof.server.controls import Controls
 from tillproof.server.links import base_address, with_links_to
-from tillproof.wire.conversation import Arrival
+from tillproof.wire.conversation import LARGEST_BODY_BYTES, Arrival
 from tillproof.wire.switchboard import Switchboard
 
-_SITE_HOST = "www.sandbox.paypal.com"
 _API_PATH = re.compile(r"/+v\d/")
 
 
@@ -28,14 +27,16 @@ class PlainDoor:
             if reason := _why_refused(request, arrival):
                 return routes.refusal(403, reason)
             if arrival.too_large:
-                return routes.refusal(413, "The body is too large.")
+                return routes.refusal(
+                    413, f"The body is too large. The limit is {LARGEST_BODY_BYTES:,} bytes."
+                )
             # A release waits for the shop, which may call the twin before it answers.
             return await asyncio.to_thread(routes.answer, self._controls, request)
         if request.path == "/" and request.host not in HOSTS:
             return Response(302, {"Location": routes.PREFIX})
         base = base_address(request, arrival)
         if request.host not in HOSTS:
-            host = SANDBOX_API_HOST if _API_PATH.match(request.path) else _SITE_HOST
+            host = SANDBOX_API_HOST if _API_PATH.match(request.path) else SANDBOX_SITE_HOST
             request = replace(request, host=host)
         if arrival.too_large:
             return self._switchboard.too_large(request)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ from pydantic_core import to_jsonable_python
 
 from tillproof.core.errors import suggest
 from tillproof.core.traffic import Request, Response
-from tillproof.server.controls import Controls
+from tillproof.server.arguments import number
+from tillproof.server.controls import Controls, latest_payments
 from tillproof.server.mistakes import explain
 
 PREFIX = "/_twin/"
@@ -29,6 +29,7 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
+_ROWS_ON_THE_PAGE = 200
 _ON_A_PAYMENT = ("approve", "resolve", "refund", "dispute", "resolve-dispute", "reverse")
 _ON_HELD_EVENTS = ("release", "drop", "repeat", "reorder", "forge")
 
@@ -81,7 +82,7 @@ def _json(status: int, body: object, **headers: str) -> Response:
 
 def _read(body: bytes) -> object:
     try:
-        return json.loads(body, parse_float=Decimal) if body.strip() else {}
+        return json.loads(body, parse_float=number) if body.strip() else {}
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise _BadRequest(f"The body is not usable JSON: {error}.") from None
 
@@ -119,6 +120,15 @@ def _state(controls: Controls, body: object) -> Json:
     return {name: value for part in parts for name, value in part(controls, body).items()}
 
 
+def _glance(controls: Controls, body: object) -> Json:
+    """As much of the state as the page shows, since it asks every second."""
+    parts = (_faults, _webhooks, _calls)
+    state = {name: value for part in parts for name, value in part(controls, body).items()}
+    held = state["held"]
+    state |= {"held": held[:_ROWS_ON_THE_PAGE], "more_held": max(len(held) - _ROWS_ON_THE_PAGE, 0)}
+    return {**state, "now": controls.now, "payments": latest_payments(controls, _ROWS_ON_THE_PAGE)}
+
+
 def _on_a_payment(verb: str, payment: str, controls: Controls, body: object) -> object:
     result = getattr(controls, verb.replace("-", "_"))(payment, **_fields(body))
     if verb == "dispute":
@@ -154,6 +164,7 @@ def _on_held_events(verb: str, controls: Controls, body: object) -> Json:
 
 _ROUTES: dict[str, dict[str, Route]] = {
     "state": {"GET": _state},
+    "glance": {"GET": _glance},
     "ledger": {"GET": _ledger},
     "calls": {"GET": _calls},
     "faults": {"GET": _faults, "POST": _set_faults},

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Mapping
 from ipaddress import IPv4Address
 from pathlib import Path
@@ -15,6 +14,7 @@ from tillproof.server.controls import Controls
 from tillproof.server.door import PlainDoor
 from tillproof.server.posting import NotPosted, check_listener
 from tillproof.server.world import World
+from tillproof.system.scratch import scratch_folder
 from tillproof.wire.certificates import Certificates
 from tillproof.wire.front import LOOPBACK, Front
 from tillproof.wire.routing import Routing, install_shims
@@ -58,9 +58,7 @@ class Twin(Controls):
             raise InputError("This twin has been started before.", "Make a new one.")
         self._used = True
         with contextlib.ExitStack() as stack:
-            folder = self._kept_folder or Path(
-                stack.enter_context(tempfile.TemporaryDirectory(prefix="tillproof-"))
-            )
+            folder = self._kept_folder or stack.enter_context(scratch_folder())
             self._certificates = Certificates(folder / "shared", folder / "front.pem")
             front = stack.enter_context(self._make_front(folder))
             self.errors = front.errors
@@ -103,6 +101,10 @@ class Twin(Controls):
     def webhook_id(self) -> str:
         return self._world.paypal.settings["paypal.webhook_id"]
 
+    @property
+    def merchant_id(self) -> str:
+        return self._world.paypal.settings["paypal.merchant_id"]
+
     def environment(self, base: Mapping[str, str] | None = None) -> dict[str, str]:
         """`base`, by default this process's environment, with a child's PayPal calls sent here."""
         base = os.environ if base is None else base
@@ -112,6 +114,7 @@ class Twin(Controls):
             "PAYPAL_CLIENT_ID": self.client_id,
             **dict.fromkeys(("PAYPAL_SECRET", "PAYPAL_CLIENT_SECRET"), self.secret),
             "PAYPAL_WEBHOOK_ID": self.webhook_id,
+            "PAYPAL_MERCHANT_ID": self.merchant_id,
         }
 
     @property

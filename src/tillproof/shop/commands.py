@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -22,8 +23,11 @@ _INHERITED = re.compile(
     r"|(PYENV|RBENV|NODENV)_(ROOT|VERSION)|NVM_(DIR|BIN)|(ASDF|MISE)_(DATA_)?DIR|VOLTA_HOME"
     r"|GO(ROOT|PATH)|(CARGO|RUSTUP)_HOME|DOTNET_ROOT"
     r"|SYSTEMROOT|COMSPEC|PATHEXT|WINDIR|USERPROFILE|(LOCAL)?APPDATA"
+    r"|SYSTEMDRIVE|HOME(DRIVE|PATH)|USERNAME|OS|PROGRAM(DATA|FILES|FILES\(X86\))"
+    r"|NUMBER_OF_PROCESSORS|PROCESSOR_ARCHITECTURE"
 )
-_NOT_FOUND = 127
+_NOT_FOUND = (127, 9009)  # From sh, and from cmd.exe.
+_MOST_OUTPUT_MB = 32
 
 
 def inherited_environment() -> dict[str, str]:
@@ -61,7 +65,7 @@ class Commands:
         self, key: Key, command: str | Sequence[str], timeout_s: float, values: Values | None = None
     ) -> tuple[int | None, Log, Log]:
         """Runs a command to its end: its exit code (None when out of time), output and errors."""
-        output, errors = Log(), Log()
+        output, errors = Log(_MOST_OUTPUT_MB << 20), Log()
         with self._blaming(key):
             process = Process(self._launch(command, values or self.values), errors, output)
         return process.finish(timeout_s), output, errors
@@ -69,10 +73,23 @@ class Commands:
     def run(
         self, key: Key, command: str | Sequence[str], timeout_s: float, values: Values | None = None
     ) -> str:
-        """Runs a command that must succeed, and returns what it printed."""
+        """Runs a command that must succeed, and returns the end of what it printed."""
+        return self._succeed(key, command, timeout_s, values).text
+
+    def read(self, key: Key, command: str | Sequence[str], timeout_s: float, values: Values) -> str:
+        """As `run`, for output that is data, of which a part would mislead."""
+        output = self._succeed(key, command, timeout_s, values)
+        if output.is_cut:
+            message = f"It printed more than {_MOST_OUTPUT_MB} MB."
+            raise self.failure(key, message, "Print only what is asked for.")
+        return output.text
+
+    def _succeed(
+        self, key: Key, command: str | Sequence[str], timeout_s: float, values: Values | None
+    ) -> Log:
         code, output, errors = self.attempt(key, command, timeout_s, values)
         if code == 0:
-            return output.text
+            return output
         shown = "\n".join(filter(None, (log.tail(self.redact) for log in (output, errors))))
         if code is None:
             message, hint = f"It did not end within {timeout_s:g} s.", "It must end by itself."
@@ -83,8 +100,10 @@ class Commands:
         return self.logs[log_name].tail(self.redact) if log_name in self.logs else ""
 
     def death(self, key: Key, code: int, output: str, when: str = "") -> ProcessError:
-        if code == _NOT_FOUND:
+        if code in _NOT_FOUND:
             hint = "A program that it needs was not found: install it, or add to shop.path."
+        elif f"{sys.executable}: No module named" in output:
+            hint = "{python} is tillproof's own Python. Install that there, or name the shop's own."
         elif self.walls:
             hint = "Mend what it reports. It ran confined: it can write only to its own folders."
         else:

@@ -10,9 +10,20 @@ from tillproof.core.errors import suggest
 if TYPE_CHECKING:
     from tillproof.shop.session import Page
 
+DEEPEST_ANSWER = 200
+
 _KINDS = ("json", "css", "header", "regex", "cookie")
 _NAMES_ONLY = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
+# Half of a pair, as a shop leaves when it cuts a name in an emoji, cannot be encoded again.
+_HALF_A_CHARACTER = re.compile(
+    r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
+)
 _CSS_ATTRIBUTE = re.compile(r"(?P<selector>.*?)(?:@(?P<attribute>[\w:-]+))?", re.S)
+
+
+class TooDeepError(ValueError):
+    def __init__(self) -> None:
+        super().__init__(f"It is nested too deeply. The limit is {DEEPEST_ANSWER} levels.")
 
 
 def check_expression(expression: str) -> None:
@@ -46,7 +57,8 @@ def extract(expression: str, page: "Page") -> Any:
     if kind == "css":
         return _css(argument, page.text)
     if kind == "header":
-        return next((hop[argument] for hop in page.headers if argument in hop), None)
+        name = argument.lower()
+        return next((hop[name] for hop in page.headers if name in hop), None)
     if kind == "cookie":
         return page.cookies.get(argument)
     locations = (hop.get("location", "") for hop in page.headers)
@@ -57,14 +69,31 @@ def extract(expression: str, page: "Page") -> Any:
 
 
 def parse_json(text: str) -> Any:
+    """Raises ValueError. PHP prints a byte-order mark before all else if its source has one."""
+    text = text.lstrip("\ufeff")
+    if "\\ud" in text or "\\uD" in text:
+        text = _HALF_A_CHARACTER.sub(lambda found: found[1] or "\ufffd", text)
     try:
-        return json.loads(text, parse_float=Decimal)
-    except (RecursionError, ArithmeticError) as error:
+        document = json.loads(text, parse_float=Decimal)
+    except RecursionError:
+        raise TooDeepError from None
+    except ArithmeticError as error:
         raise ValueError(str(error)) from None
+    if text.count("[") + text.count("{") > DEEPEST_ANSWER and _is_too_deep(document):
+        raise TooDeepError
+    return document
+
+
+def _is_too_deep(document: Any) -> bool:
+    level = [document] if isinstance(document, dict | list) else []
+    for _ in range(DEEPEST_ANSWER):
+        members = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [inner for some in members for inner in some if isinstance(inner, dict | list)]
+    return bool(level)
 
 
 def json_at(path: str, document: Any) -> Any:
-    """Follows a JSONPath, or its short form `items.0.id`."""
+    """Follows a JSONPath, or its short form `items.0.id`. Raises ValueError for any other text."""
     if _NAMES_ONLY.fullmatch(path):  # The usual case, and the library is slow to load.
         for name in path.split("."):
             document = document.get(name) if isinstance(document, dict) else None
@@ -78,9 +107,12 @@ def json_at(path: str, document: Any) -> Any:
         else:
             keys = (p if re.fullmatch(r"-?\d+", p) else json.dumps(p) for p in parts)
             path = "$" + "".join(f"[{key}]" for key in keys)
-    query = jsonpath.compile(path)
-    # The library would read a bare string as more JSON.
-    matches = query.findall(document) if isinstance(document, dict | list) else []
+    try:
+        query = jsonpath.compile(path)
+        # The library would read a bare string as more JSON.
+        matches = query.findall(document) if isinstance(document, dict | list) else []
+    except Exception as error:  # Besides its own errors, it lets those of `re` and `int` through.
+        raise ValueError(str(error)) from None
     return document if path == "$" else next(iter(matches), None)
 
 

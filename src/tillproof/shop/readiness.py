@@ -18,6 +18,9 @@ from tillproof.shop.templates import fill_url
 # A shop that has answered "not here" for this long is up, and the path is wrong.
 _WRONG_PATH_AFTER_S = 8
 _LONGEST_PROBE_S = 10
+# The pause between two knocks, as a share of the time that the start has taken so far.
+_KNOCK_SHARE = 0.02
+_KNOCK_PAUSES_S = 0.001, 0.05
 
 
 class Readiness:
@@ -34,6 +37,7 @@ class Readiness:
         parts = urlsplit(url)
         port = parts.port or (443 if parts.scheme == "https" else 80)
         self._address = port, parts.hostname or "localhost"
+        self._quickest_s: float | None = None
 
     def ask(self) -> Exchange:
         return self._session.visit(Outgoing("GET", self._url)).exchanges[0]
@@ -42,14 +46,16 @@ class Readiness:
         """`process` is the shop's, unless it is attached."""
         status: int | None = None
         answering_since: float | None = None
+        deadline = time.monotonic() + self._shop.start_timeout_s
+        is_listening = process is not None and self._await_port(process, deadline)
 
         def decided() -> bool:
-            nonlocal status, answering_since
+            nonlocal status, answering_since, is_listening
             if process and (code := process.death()) is not None:
                 output, when = self._commands.tail("shop"), " before the shop was ready"
                 raise self._commands.death(("shop", "start"), code, output, when)
-            # Knocking is far cheaper than asking, and leaves the processor to the shop.
-            status = self.ask().status if is_open(*self._address) else None
+            status = self.ask().status if is_listening or is_open(*self._address) else None
+            is_listening = False
             if status is None or status >= 500:
                 return False
             answering_since = answering_since or time.monotonic()
@@ -59,9 +65,22 @@ class Readiness:
             worst = 400 if self._shop.ready else 500
             return status is not None and (status < worst or status == 429)
 
-        wait_until(decided, self._shop.start_timeout_s)
+        wait_until(decided, deadline - time.monotonic())
         if not is_ready():
             raise self._not_ready(status, process)
+
+    def _await_port(self, process: Process, deadline: float) -> bool:
+        """Knocking is far cheaper than asking, and leaves the processor to the shop."""
+        began, (shortest_s, longest_s) = time.monotonic(), _KNOCK_PAUSES_S
+        while process.exit_code is None and time.monotonic() < deadline:
+            is_listening, taken_s = is_open(*self._address), time.monotonic() - began
+            if is_listening:
+                self._quickest_s = min(taken_s, self._quickest_s or taken_s)
+                return True
+            # No system announces a new listener, but a restart takes about as long as the last.
+            expected_in_s = (self._quickest_s or 0) - taken_s
+            time.sleep(min(max(shortest_s, taken_s * _KNOCK_SHARE, expected_in_s / 2), longest_s))
+        return False
 
     def _not_ready(self, status: int | None, process: Process | None) -> HarnessError:
         commands, output = self._commands, self._commands.tail("shop")

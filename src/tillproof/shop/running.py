@@ -18,6 +18,7 @@ from tillproof.shop.file import ShopFile, reach
 from tillproof.shop.ports import free_port, is_open
 from tillproof.shop.processes import Process, describe_exit, wait_until
 from tillproof.shop.readiness import Readiness
+from tillproof.shop.secrets import secrets_of
 from tillproof.shop.services import running_service
 from tillproof.shop.session import Session, Site
 from tillproof.shop.setup import setup_values
@@ -74,7 +75,8 @@ class RunningShop:
 
         own = {name: fill(value, self.values) for name, value in spec.shop.env.items()}
         env = with_path(inherited | own, file, self.values)
-        surroundings.redact.add_named(own | file.borrowed_values)
+        surroundings.redact.add(secrets_of(file))
+        surroundings.redact.add_named(own)
         self.commands = Commands(
             file,
             surroundings.owner,
@@ -115,8 +117,10 @@ class RunningShop:
             commands.run(("seed", "before_start", index), command, spec.seed.timeout_s)
         announce(f"{'Waiting for' if self.file.attached else 'Starting'} {spec.shop.name}")
         if not self.file.attached and self.is_listening():
-            message, hint = f"Port {self.port} is taken.", "Stop what uses it, or write {port}."
-            raise commands.failure(("shop", "url"), message, hint)
+            hint = "Something took it a moment ago. Run this again."
+            if reach.fixed_port(self.file):
+                hint = "Stop what uses it, or write {port}."
+            raise commands.failure(("shop", "url"), f"Port {self.port} is taken.", hint)
         self.start()
         seeder = Visitor(Session(self.site), commands, spec.merchant.headers)
         seeded = seeder.perform(("seed", "after_start"), spec.seed.after_start, lambda: self.values)

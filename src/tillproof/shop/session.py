@@ -5,22 +5,27 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from http.client import HTTPMessage
 from http.cookiejar import CookieJar
-from typing import Literal
+from types import SimpleNamespace
+from typing import Any
 from urllib.parse import urljoin, urlsplit
-
-import httpx2
+from urllib.request import Request
 
 from tillproof.core.history import Exchange
 from tillproof.core.hosts import is_local
-from tillproof.shop.transport import Transport
+from tillproof.shop.transport import Address, Headers, NoReplyError, Problem, Transport
 
 _MOST_REDIRECTS = 10
-_LARGEST_PAGE_BYTES = 16 * 1024 * 1024
 _LONGEST_PATH = 200
 _LONGEST_RETRY_AFTER_S = 65
 _BACKOFF_S = (1, 2, 4)
-_BROWSER_HEADERS = {"User-Agent": "Mozilla/5.0 (compatible; tillproof)", "Accept": "*/*"}
+_BROWSER_HEADERS = {
+    "Accept-Encoding": "gzip, deflate",
+    "Connection": "keep-alive",
+    "User-Agent": "Mozilla/5.0 (compatible; tillproof)",
+    "Accept": "*/*",
+}
 
 
 @dataclass(frozen=True)
@@ -104,13 +109,7 @@ class Outgoing:
 class Session:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self._client = httpx2.Client(
-            transport=site.transport, headers=_BROWSER_HEADERS, trust_env=False
-        )
-
-    @property
-    def jar(self) -> CookieJar:
-        return self._client.cookies.jar
+        self.jar = CookieJar()
 
     def visit(self, request: Outgoing) -> Page:
         page = Page()
@@ -138,7 +137,8 @@ class Session:
     def _patiently(self, request: Outgoing, page: Page, *, from_a_page: bool = True) -> int | None:
         """A rate limit is no finding, so it is waited out for as long as is reasonable."""
         for backoff_s in (*_BACKOFF_S, None):
-            time.sleep(self.site.pace_s)
+            if self.site.pace_s:
+                time.sleep(self.site.pace_s)
             status, headers, text, problem = self._send(request, from_a_page=from_a_page)
             asked = headers.get("retry-after", "")
             if status != 429 or backoff_s is None:
@@ -156,35 +156,49 @@ class Session:
 
     def _send(
         self, request: Outgoing, *, from_a_page: bool
-    ) -> tuple[int | None, Mapping[str, str], str, Literal["timeout", "connection"] | None]:
-        headers = httpx2.Headers(encoding="utf-8")
+    ) -> tuple[int | None, Mapping[str, str], str, Problem | None]:
+        site = self.site
+        try:
+            address = Address.of(request.url)
+            headers = self._headers(request, address, from_a_page=from_a_page)
+            reply = site.transport.exchange(
+                request.method, address, headers, request.body or b"", site.timeout_s
+            )
+        except NoReplyError as error:
+            if error.head:
+                self._keep_cookies(error.head, address)
+            return None, {}, "", error.problem
+        self._keep_cookies(reply.head, address)
+        return reply.status, Headers(reply.head), reply.text, None
+
+    def _headers(self, request: Outgoing, to: Address, *, from_a_page: bool) -> dict[str, str]:
+        usual = {"Host": to.netloc, **_BROWSER_HEADERS}
         if from_a_page and request.method != "GET":
             origin = "{0.scheme}://{0.netloc}".format(urlsplit(self.site.url))
-            headers.update({"Origin": origin, "Referer": f"{origin}/"})
-        headers.update(httpx2.Headers(request.headers, encoding="utf-8"))
-        timeout_s = self.site.timeout_s
-        deadline, body = time.monotonic() + timeout_s, bytearray()
-        try:
-            with self._client.stream(
-                request.method,
-                request.url,
-                headers=headers,
-                content=request.body,
-                timeout=timeout_s,
-            ) as response:
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > _LARGEST_PAGE_BYTES or time.monotonic() > deadline:
-                        break
-        except httpx2.TimeoutException:
-            return None, {}, "", "timeout"
-        except (httpx2.HTTPError, httpx2.InvalidURL):
-            return None, {}, "", "connection"
+            usual |= {"Origin": origin, "Referer": f"{origin}/"}
+        if cookies := self._cookies_for(to):
+            usual["Cookie"] = cookies
+        if request.body or request.method in ("POST", "PUT", "PATCH"):
+            usual["Content-Length"] = str(len(request.body or b""))
+        if to.authorization:
+            usual["Authorization"] = to.authorization
+        given = {name.lower() for name in request.headers}
+        return {n: v for n, v in usual.items() if n.lower() not in given} | dict(request.headers)
+
+    def _cookies_for(self, to: Address) -> str | None:
+        if not self.jar:
+            return None
+        self.jar.add_cookie_header(request := Request(to.url))
+        return request.get_header("Cookie")
+
+    def _keep_cookies(self, head: HTTPMessage, address: Address) -> None:
+        if "set-cookie" not in head:
+            return
+        answer: Any = SimpleNamespace(info=lambda: head)  # All that the jar asks of a response.
+        self.jar.extract_cookies(answer, Request(address.url))
         # Browsers treat localhost as secure, and shops rely on it.
         for cookie in self.jar:
             cookie.secure = False
-        text = body.decode(response.encoding or "utf-8", errors="replace")
-        return response.status_code, response.headers, text, None
 
 
 def _joined(base: str, location: str) -> str:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from tillproof.system.user_files import Unreadable, decoded, read_bytes
+
 _NOT_ITS_OWN = {
     *("node_modules", "vendor", "site-packages", "__pycache__", "bower_components"),
     *("coverage", "storage", "tmp", "log", "logs", "uploads", "media", "docs"),
@@ -38,8 +40,7 @@ def own_files(top: Path, endings: Collection[str]) -> Iterator[Path]:
 def text_of(path: Path) -> str:
     """Empty for what is missing, unreadable or too large to have been written by a person."""
     try:
-        if not path.is_file() or path.stat().st_size > _LARGEST_BYTES:
-            return ""
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
+        data = read_bytes(path, _LARGEST_BYTES) if path.is_file() else b""
+    except (OSError, Unreadable):
         return ""
+    return decoded(data, "replace").replace("\r\n", "\n").replace("\r", "\n")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from tillproof.shop.file import ShopFile
 from tillproof.shop.templates import Values, fill
+from tillproof.system.files import link
+from tillproof.system.settings import home_folder
 
 _NOT_COPIED = (".git", ".hg", ".tillproof")
 # What SQLite has committed may still be in one of these.
@@ -31,7 +33,7 @@ def lay_out(file: ShopFile, data: Path, values: Values, *, confined: bool) -> No
                     raise OSError(0, "its place is behind a link that leads out of {data}")
                 target.parent.mkdir(parents=True, exist_ok=True)
                 if key == "link":
-                    target.symlink_to(source)
+                    link(target, source)
                 elif source.is_dir():
                     _Copier(source, apart, follows=not confined).copy(source, target)
                     _drop_settings(target, names)
@@ -52,7 +54,7 @@ class _Copier:
         self._top = top
         self._apart = apart
         self._follows = follows
-        self._home = Path(os.environ.get("TILLPROOF_HOME") or ".tillproof").resolve()
+        self._home = home_folder().resolve()
 
     def copy(self, folder: Path, copy: Path) -> None:
         copy.mkdir(exist_ok=True)
@@ -70,14 +72,14 @@ class _Copier:
             elif path.is_file():
                 _copy_file(path, target)
 
-    def _copy_link(self, link: Path, target: Path) -> None:
-        real = Path(os.path.realpath(link))
+    def _copy_link(self, path: Path, target: Path) -> None:
+        real = Path(os.path.realpath(path))
         if real.is_relative_to(self._top):
-            target.symlink_to(os.path.relpath(real, link.parent))
+            link(target, Path(os.path.relpath(real, path.parent)))
         elif self._follows and real.is_file() and not os.access(real, os.X_OK):
             _copy_with_journal(real, target)
         else:  # A program finds its libraries from where it really is.
-            target.symlink_to(real)
+            link(target, real)
 
 
 def _copy_file(source: Path, target: Path) -> None:

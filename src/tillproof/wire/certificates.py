@@ -17,6 +17,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import pkcs12
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from tillproof.system.files import replace_file
+
 _LIFETIME = timedelta(days=30)
 _CLOCK_SLACK = timedelta(days=1)
 _PEM = serialization.Encoding.PEM
@@ -67,7 +69,7 @@ class Certificates:
             and leaf.not_valid_after_utc > datetime.now(UTC) + _CLOCK_SLACK
         )
 
-    def issue(self, hosts: Collection[str]) -> None:
+    def issue(self, hosts: Collection[str], *, system_roots: bool = True) -> None:
         ca_key, key = (ec.generate_private_key(ec.SECP256R1()) for _ in range(2))
         authority = (
             _builder(_CA_NAME, ca_key, ca_key, signs_certificates=True)
@@ -84,12 +86,12 @@ class Certificates:
             _PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
         )
         self.shared.mkdir(parents=True, exist_ok=True)
+        self.server.unlink(missing_ok=True)  # Written last, it shows that the others match it.
         self.authority.write_bytes(authority)
-        bundle = _system_roots() + b"\n" + authority
+        bundle = _system_roots() + b"\n" + authority if system_roots else authority
         self.bundle.write_bytes(bundle)
         self.trust_store.write_bytes(_trust_store(bundle))
-        self.server.touch(mode=0o600)
-        self.server.write_bytes(leaf.public_bytes(_PEM) + private)
+        replace_file(self.server, leaf.public_bytes(_PEM) + private, private=True)
 
     def server_context(self) -> ssl.SSLContext:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

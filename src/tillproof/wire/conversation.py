@@ -16,6 +16,9 @@ from tillproof.wire.switchboard import Switchboard
 
 LARGEST_BODY_BYTES = 8 * 1024 * 1024
 _HOP_HEADERS = (b"proxy-connection", b"proxy-authorization", b"connection", b"expect")
+_REASONS = {status.value: status.phrase.encode() for status in HTTPStatus}
+_BODILESS = (HTTPStatus.NO_CONTENT.value, HTTPStatus.NOT_MODIFIED.value)
+_END = h11.EndOfMessage()
 
 Dial = Callable[[str, int], Awaitable[Stream]]
 
@@ -51,6 +54,7 @@ class Conversation:
         self._door = door
         self._http = h11.Connection(h11.SERVER)
         self._tunnel_host: str | None = None
+        self._is_head = False
 
     async def serve(self) -> None:
         try:
@@ -62,6 +66,7 @@ class Conversation:
 
     async def _take(self, head: h11.Request) -> bool:
         """Deals with one request. True when the connection can carry another."""
+        self._is_head = head.method == b"HEAD"
         body = await self._body()
         headers = {name.decode(): value.decode("latin-1") for name, value in head.headers}
         target = head.target.decode("latin-1")
@@ -89,6 +94,9 @@ class Conversation:
             port = address.port or (80 if address.scheme == "http" else 443)
             await self._pass_on(head, target, body, (host, port), address.scheme == "https")
             return False
+        if connect and self._writer.get_extra_info("ssl_object"):
+            await self._send(_plain(400, "Ask for a tunnel on the proxy's port, in plain HTTP."))
+            return False
         if connect:
             await self._open_tunnel()
             await self._writer.start_tls(self._tls)
@@ -104,10 +112,11 @@ class Conversation:
         if response is None:
             reset(self._writer)
             return False
-        await self._send(response, with_body=request.method != "HEAD")
-        reusable = self._http.states == {h11.CLIENT: h11.DONE, h11.SERVER: h11.DONE}
+        await self._send(response)
+        reusable = self._http.our_state is self._http.their_state is h11.DONE
         if reusable:
             self._http.start_next_cycle()
+            self._is_head = False
         return reusable
 
     async def _pass_on(
@@ -131,7 +140,7 @@ class Conversation:
             headers.append((b"connection", b"close"))
             client = h11.Connection(h11.CLIENT)
             request = h11.Request(method=head.method, target=target, headers=headers)
-            for event in (request, h11.Data(body), h11.EndOfMessage()):
+            for event in (request, h11.Data(body), _END):
                 upstream[1].write(client.send(event) or b"")
         await join((self._reader, self._writer), upstream)
 
@@ -155,16 +164,16 @@ class Conversation:
                 body += event.data
         return bytes(body) if size <= LARGEST_BODY_BYTES else None
 
-    async def _send(self, response: Response, *, with_body: bool = True) -> None:
+    async def _send(self, response: Response) -> None:
         headers = list(response.headers.items())
-        bodiless = response.status in (HTTPStatus.NO_CONTENT, HTTPStatus.NOT_MODIFIED)
+        bodiless = response.status in _BODILESS
         if not bodiless:
             headers.append(("Content-Length", str(len(response.body))))
-        reason = next((status.phrase for status in HTTPStatus if status == response.status), "")
+        reason = _REASONS.get(response.status, b"")
         self._write(
             h11.Response(status_code=response.status, headers=headers, reason=reason),
-            h11.Data(response.body if with_body and not bodiless else b""),
-            h11.EndOfMessage(),
+            h11.Data(b"" if self._is_head or bodiless else response.body),
+            _END,
         )
         await self._writer.drain()
 

@@ -1,11 +1,14 @@
 """Carries the provider's events to their listeners, as late and as often as it is told."""
 
+import heapq
 import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from operator import attrgetter
+from typing import NamedTuple
 
 from tillproof.core.clock import Clock
 from tillproof.core.traffic import Delivery, Message, Outbox
@@ -21,11 +24,16 @@ Send = Callable[[Delivery, Message, bool], int | None]
 Choice = Callable[[Delivery], bool]
 
 
-@dataclass(frozen=True)
-class _Owed:
+class _Owed(NamedTuple):
+    due: datetime
+    number: int
+    """Its place among what is held."""
     delivery: Delivery
     attempts: int = 0
-    due: datetime | None = None
+
+
+_AT_ONCE = datetime.min.replace(tzinfo=UTC)
+_PLACE = attrgetter("number")
 
 
 def _every(_delivery: Delivery) -> bool:
@@ -39,7 +47,9 @@ class Courier:
         self._outbox = outbox
         self._send = send
         self._clock = clock
+        # A heap, since behind a listener that is down nearly all of it is not yet due.
         self._owed: list[_Owed] = []
+        self._numbers = count()
         self._lock = threading.Lock()
         self._sent: deque[Delivery] = deque(maxlen=_REMEMBERED)
 
@@ -47,15 +57,16 @@ class Courier:
     def held(self) -> list[Delivery]:
         with self._lock:
             self._collect()
-            return [owed.delivery for owed in self._owed]
+            return [owed.delivery for owed in sorted(self._owed, key=_PLACE)]
 
     def drop(self, only: Choice = _every) -> list[Delivery]:
-        return [owed.delivery for owed in self._remove(lambda owed: only(owed.delivery))]
+        return [owed.delivery for owed in self._remove(only)]
 
     def owe_again(self, only: Choice = _every) -> None:
         """What has been accepted is due once more, as when an acceptance gets lost."""
         with self._lock:
-            self._owed += (_Owed(sent) for sent in dict.fromkeys(self._sent) if only(sent))
+            for sent in filter(only, dict.fromkeys(self._sent)):
+                self._owe(sent)
 
     def release(
         self,
@@ -72,20 +83,19 @@ class Courier:
         the copies of each arrive together.
         """
         now = self._clock.now()
-
-        def chosen(owed: _Owed) -> bool:
-            return only(owed.delivery) and not (wait and owed.due and owed.due > now)
-
-        going = self._remove(chosen)
-        count = len(going)
+        going = deque(self._remove(only, now if wait else None))
+        if reverse:
+            going.reverse()
+        how_many = len(going)
         try:
             while going:
-                self._attempt(going[-1 if reverse else 0], times, now, at_once=at_once)
-                going.pop(-1 if reverse else 0)
+                self._attempt(going[0], times, now, at_once=at_once)
+                going.popleft()
         finally:
             with self._lock:
-                self._owed[:0] = going
-        return count
+                for owed in going:
+                    heapq.heappush(self._owed, owed)
+        return how_many
 
     def forge(self, only: Choice = _every) -> int:
         """Sends a forged copy of what is held. The genuine deliveries stay owed."""
@@ -105,20 +115,28 @@ class Courier:
                 self._sent.append(owed.delivery)
             elif owed.attempts + 1 < MOST_ATTEMPTS:
                 pause = min(_FIRST_PAUSE * 2**owed.attempts, _LONGEST_PAUSE)
-                self._owed.append(replace(owed, attempts=owed.attempts + 1, due=now + pause))
+                self._owe(owed.delivery, now + pause, owed.attempts + 1)
 
     def _post(self, delivery: Delivery, *, forged: bool) -> int | None:
         return self._send(delivery, self._outbox.sign(delivery, forged=forged), forged)
 
-    def _remove(self, chosen: Callable[[_Owed], bool]) -> list[_Owed]:
+    def _remove(self, only: Choice, due_by: datetime | None = None) -> list[_Owed]:
         with self._lock:
             self._collect()
-            removed: list[_Owed] = []
-            kept: list[_Owed] = []
-            for owed in self._owed:
-                (removed if chosen(owed) else kept).append(owed)
-            self._owed = kept
-        return removed
+            due: list[_Owed] = []
+            while self._owed and (due_by is None or self._owed[0].due <= due_by):
+                due.append(heapq.heappop(self._owed))
+            removed = []
+            for owed in due:
+                if only(owed.delivery):
+                    removed.append(owed)
+                else:
+                    heapq.heappush(self._owed, owed)
+        return sorted(removed, key=_PLACE)
 
     def _collect(self) -> None:
-        self._owed += map(_Owed, self._outbox.take())
+        for delivery in self._outbox.take():
+            self._owe(delivery)
+
+    def _owe(self, delivery: Delivery, due: datetime = _AT_ONCE, attempts: int = 0) -> None:
+        heapq.heappush(self._owed, _Owed(due, next(self._numbers), delivery, attempts))

@@ -1,6 +1,7 @@
 """The front's listeners, on an event loop in a thread of their own."""
 
 import asyncio
+import errno
 import ssl
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
@@ -85,7 +86,10 @@ class Front:
         try:
             server = self._run(asyncio.start_server(connected, host, port, ssl=tls))
         except OSError as error:
-            raise HarnessError(f"Could not listen on {host}:{port}: {error.strerror}.") from None
+            is_taken = error.errno == errno.EADDRINUSE
+            cause = "the port is taken" if is_taken else error.strerror
+            hint = "Stop what uses it, or name another." if is_taken else ""
+            raise HarnessError(f"Could not listen on {host}:{port}: {cause}.", hint) from None
         self._servers.append(server)
         return int(server.sockets[0].getsockname()[1])
 

@@ -48,7 +48,8 @@ function banners(): string
     if (on('newsletter-modal') && !isset($_COOKIE['offer']) && current_route() !== 'home') {
         $html .= dialog('nf-offer', 'Newsletter', "<button aria-label='Close' data-dismiss='offer'>×</button><h2>10% off your first order</h2>"
             . form(url('newsletter'), "<input type='email' name='email' placeholder='Email address' required> <button>Get my discount</button>"),
-            "hidden data-delay='300'");
+            // A fast visitor could leave every page within the delay, and never meet it.
+            path() === '/basket' ? '' : "hidden data-delay='300'");
     }
     return $html;
 }

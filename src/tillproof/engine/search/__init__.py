@@ -2,7 +2,8 @@
 
 A `Schedule` is a story with twists: faults from `strikes` and moves from `detours`. The `Planner`
 says which to play next, the `Logbook` plays each once and remembers how it went, and `shrinking`
-makes each failure as short as it can be.
+makes each failure as short as it can be. `sharing` splits a search into shards, and `merging`
+makes one run of them.
 """
 
 from tillproof.engine.search.exploration import Limits, explore

@@ -4,7 +4,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from tillproof.core.results import Problem, Result, Run, Verdict, Violation
@@ -13,11 +13,12 @@ from tillproof.engine.events import Emit, Notice, Working
 from tillproof.engine.job import Options
 from tillproof.engine.known import mark_known
 from tillproof.engine.repeating import replay_command
-from tillproof.engine.search.covering import coverage
+from tillproof.engine.search.covering import coverage, tally
 from tillproof.engine.search.detours import DETOURS
 from tillproof.engine.search.logbook import Fate, Logbook
 from tillproof.engine.search.planner import Planner
 from tillproof.engine.search.schedule import Schedule, Story
+from tillproof.engine.search.sharing import WHOLE, Shard, Share
 from tillproof.engine.search.shrinking import shrink
 from tillproof.engine.sitting import Sitting
 from tillproof.scenarios import Scenario
@@ -47,8 +48,28 @@ def explore(
 
     `keep` is given each of the shortest failures.
     """
+    return _explore(file, options, limits, emit, keep, WHOLE)[0]
+
+
+def explore_share(
+    file: ShopFile, options: Options, limits: Limits, share: Share, emit: Emit
+) -> Shard:
+    """`limits.schedules` is for all shards together."""
+    shortest: list[Scenario] = []
+    run, search = _explore(file, options, limits, emit, shortest.append, share)
+    return Shard(run=run, tally=tally(search.logbook, search.planner), shortest=tuple(shortest))
+
+
+def _explore(
+    file: ShopFile,
+    options: Options,
+    limits: Limits,
+    emit: Emit,
+    keep: Callable[[Scenario], None],
+    share: Share,
+) -> tuple[Run, "Search"]:
     shop = f"{file.spec.shop.name} {file.variant}"
-    search = Search(shop, options.seed, limits, emit, file.spec.known)
+    search = Search(shop, options.seed, limits, emit, file.spec.known, share)
     rehearsed = [search.scenario(Schedule(Story.REFUND, (twist,))) for twist in DETOURS]
     sitting = Sitting(file, options, rehearsed, emit)
     sitting.conduct(search.run)
@@ -64,20 +85,27 @@ def explore(
     for schedule in search.shrunk:
         keep(search.scenario(schedule))
     covered = coverage(search.logbook, search.planner, search.shrunk, search.seconds)
-    return sitting.conclude(coverage=covered if covered.schedules else None)
+    return sitting.conclude(coverage=covered if covered.schedules else None), search
 
 
 class Search:
     def __init__(
-        self, shop: str, seed: int, limits: Limits, emit: Emit, known: Sequence[Known] = ()
+        self,
+        shop: str,
+        seed: int,
+        limits: Limits,
+        emit: Emit,
+        known: Sequence[Known] = (),
+        share: Share = WHOLE,
     ) -> None:
         self.logbook = Logbook()
-        self.planner = Planner(self.logbook, list(Story), seed)
+        self.planner = Planner(self.logbook, list(Story), seed, share)
         self.shrunk: dict[Schedule, bool] = {}
         """The shortest failures, and whether each failed again."""
         self.seconds = 0.0
         self._shop = shop
         self._known = known
+        self._share = share
         self._limits = limits
         self._emit = emit
         self._start = 0.0
@@ -96,7 +124,9 @@ class Search:
             hint = "Every twist holds that failure. Mend it, and explore again."
             raise Stopped(Problem(message="A plain purchase fails in a known way.", hint=hint))
         self._play_all(crew, "singles", planner.singles())
-        self._play_all(crew, "pairs", planner.pairs())
+        own = self._share.of(self._limits.schedules - logbook.played)
+        self._limits = replace(self._limits, schedules=logbook.played + own)
+        self._play_all(crew, "pairs", filter(self._share.holds, planner.pairs()))
         self._play_all(crew, "deeper", planner.deeper())
         unclear = [s for s, entry in logbook.entries.items() if entry.fate is Fate.UNCLEAR]
         if len(unclear) > max(1, logbook.played * _MOST_UNCLEAR_SHARE):

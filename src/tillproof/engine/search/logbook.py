@@ -40,7 +40,7 @@ class Logbook:
         """Not those that the shop had no room for."""
         self.new: list[Schedule] = []
         self.unshrunk: deque[Schedule] = deque()
-        self._likenesses: set[bytes] = set()
+        self.likenesses: set[bytes] = set()
         self._failed: set[tuple[Story, frozenset[Twist]]] = set()
 
     def note(self, schedule: Schedule, result: Result) -> None:
@@ -82,7 +82,7 @@ class Logbook:
             return Fate.IDLE if doubts and all(doubt.idle for doubt in doubts) else Fate.UNCLEAR
         if any(twist.races for twist in schedule.twists):
             return Fate.RACED
-        if (seen := likeness(result.history)) in self._likenesses:
+        if (seen := likeness(result.history)) in self.likenesses:
             return Fate.ALIKE
-        self._likenesses.add(seen)
+        self.likenesses.add(seen)
         return Fate.NEW

@@ -10,6 +10,7 @@ from random import Random
 from tillproof.core.coverage import Pruning
 from tillproof.engine.search.logbook import Fate, Logbook
 from tillproof.engine.search.schedule import Schedule, Story, Twist
+from tillproof.engine.search.sharing import WHOLE, Share
 from tillproof.engine.search.sight import twists_in
 
 _MOST_TWISTS = 5
@@ -18,9 +19,12 @@ _DRAWS_UNTIL_EXHAUSTED = 2000
 
 
 class Planner:
-    def __init__(self, logbook: Logbook, stories: list[Story], seed: int) -> None:
+    def __init__(
+        self, logbook: Logbook, stories: list[Story], seed: int, share: Share = WHOLE
+    ) -> None:
         self.clean = [Schedule(story) for story in stories]
         self._logbook = logbook
+        self._share = share
         self._random = Random(seed)
 
     @property
@@ -56,7 +60,7 @@ class Planner:
         """Adds a twist to any schedule that showed something new, until none is left to find."""
         drawn: set[Schedule] = set()
         usual, misses = set(self._room_in(self.clean[0])), 0
-        while self._logbook.new and misses < _DRAWS_UNTIL_EXHAUSTED:
+        while self._logbook.new and misses < _DRAWS_UNTIL_EXHAUSTED * self._share.count:
             misses += 1
             parent = self._random.choice(self._logbook.new)
             room = self._room_in(parent) if len(parent.twists) < _MOST_TWISTS else []
@@ -64,6 +68,8 @@ class Planner:
             if not (choices := self._random.choice([room, revealed or room])):
                 continue
             child = parent.plus(self._random.choice(choices))
+            if not self._share.holds(child):
+                continue
             if child in drawn or child in self._logbook.entries or self.why_not(child):
                 continue
             drawn.add(child)

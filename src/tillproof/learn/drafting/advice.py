@@ -46,6 +46,7 @@ class Advice:
         self._name, self._cap_usd, self._project = name, cap_usd, project
         self._redact = Redactor()
         self._redact.add([*given, *project.settings.values()])
+        self._redact.add_named(project.settings)
         self.usage = Usage()
         self.silence = ""
 

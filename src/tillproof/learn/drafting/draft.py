@@ -2,24 +2,23 @@
 
 import re
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
+from tillproof.learn.path import literal as literal
 from tillproof.providers import default_provider
 from tillproof.shop.file import ShopFile
+from tillproof.shop.file.gaps import GAP as GAP
 from tillproof.shop.file.loading import loads
 from tillproof.shop.file.placeholders import Vocabulary
 from tillproof.shop.file.schema import FORMAT, Step
-from tillproof.shop.templates import as_text
+from tillproof.shop.file.writing import toml_key, toml_value
 
 Place = tuple[str, str]
 """A table and one of its keys. The top of the file is the table ""."""
 
-GAP = "FILL IN"
 _ORDER = (
     "",
     "shop",
@@ -88,7 +87,7 @@ class Draft:
         lines, found = self.text().split("\n"), []
         for (table, key), why in self.gaps.items():
             start = lines.index(f"[{table}]") if table else 0
-            own = (f"{_key(key)} = ", f"# {_key(key)} = ")
+            own = (f"{toml_key(key)} = ", f"# {toml_key(key)} = ")
             number = next(n for n in range(start, len(lines)) if lines[n].startswith(own))
             found.append((number + 1, f"{table}.{key}".lstrip("."), why))
         return found
@@ -98,13 +97,8 @@ class Draft:
         for key, value in table.items():
             gap, remark = self.gaps.get((name, key)), self.remarks.get((name, key))
             lines += _comment(f"{GAP}: {gap}" if gap else remark or "")
-            lines.append(f"# {_key(key)} = ..." if value is None else _pair(key, value))
+            lines.append(f"# {toml_key(key)} = ..." if value is None else _pair(key, value))
         return "".join(f"{line}\n" for line in lines) if table else ""
-
-
-def literal(text: str) -> str:
-    """Text of the shop's, in which nothing is to be taken for a placeholder."""
-    return re.sub(r"(?<!\$)\{[A-Za-z_][\w.-]*\}", r"{\g<0>}", text)
 
 
 def _rank(table: str) -> int:
@@ -117,34 +111,28 @@ def _comment(text: str) -> list[str]:
     return [f"# {line}" for line in lines]
 
 
-def _key(key: str) -> str:
-    return tomlkit.key(key).as_string()
-
-
 def _pair(key: str, value: object) -> str:
-    line = f"{_key(key)} = {_inline(value)}"
+    line = f"{toml_key(key)} = {_inline(value)}"
     if isinstance(value, str) and "\n" in value and not re.search(r"'''|[^\n -~]|'$", value):
-        return f"{_key(key)} = '''\n{value}'''"
+        return f"{toml_key(key)} = '''\n{value}'''"
     if isinstance(value, list) and len(value) > 1 and (len(line) > _WIDEST or key == "products"):
-        return f"{_key(key)} = [\n" + "".join(f"  {_inline(item)},\n" for item in value) + "]"
+        return f"{toml_key(key)} = [\n" + "".join(f"  {_inline(item)},\n" for item in value) + "]"
     return line
 
 
 def _inline(value: object) -> str:
-    if isinstance(value, Step):
-        given = value.model_dump(exclude_defaults=True, by_alias=True)
-        for name in given.get("form", ()):
-            given["form"][name] = _bare(given["form"][name])
-        return _inline({key: v if key == "json" else _bare(v) for key, v in given.items()})
-    if isinstance(value, Mapping):
-        pairs = ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    if isinstance(value, str):
-        is_plain = '"' in value and "'" not in value and value.isprintable()
-        return tomlkit.string(value, literal=is_plain).as_string()
-    if isinstance(value, Sequence):
-        return f"[{', '.join(map(_inline, value))}]"
-    return as_text(value)
+    return toml_value(_as_tables(value))
+
+
+def _as_tables(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return list(map(_as_tables, value))
+    if not isinstance(value, Step):
+        return value
+    given = value.model_dump(exclude_defaults=True, by_alias=True)
+    for name in given.get("form", ()):
+        given["form"][name] = _bare(given["form"][name])
+    return {key: v if key == "json" else _bare(v) for key, v in given.items()}
 
 
 def _bare(value: object) -> object:

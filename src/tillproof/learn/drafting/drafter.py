@@ -1,10 +1,6 @@
 """From a shop's folder to a shop file that has passed a plain purchase, or has marked gaps."""
 
-import os
 import re
-import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
@@ -37,7 +33,10 @@ from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.wishes import Ask, Wishes
 from tillproof.scenarios import PLAIN_PURCHASE
 from tillproof.shop.databases.address import Server
+from tillproof.shop.secrets import secrets_of
 from tillproof.shop.setup import cache_folder
+from tillproof.system.files import remove_tree
+from tillproof.system.settings import model_name, with_variables
 
 _MOST_STARTS = 15
 _MOST_PROPOSALS = 2
@@ -63,7 +62,7 @@ class Drafter:
         self._options = Options((PLAIN_PURCHASE,), isolate=wishes.isolate)
         self._adviser = open_adviser(wishes.model, wishes.cap_usd / 2)
         self._advice, self._proposals = None, 0
-        if name := wishes.model or os.environ.get("TILLPROOF_MODEL"):
+        if name := model_name(wishes.model):
             self._advice = Advice(name, wishes.cap_usd / 2, self._project, [*wishes.env.values()])
 
     def run(self) -> Drafted:
@@ -94,8 +93,8 @@ class Drafter:
     def _learn(self) -> tuple[Draft, Lessons, Problem | None]:
         draft = self._plan()
         if isinstance(self._where, Server):  # An earlier run's copy may be from before a migration.
-            with _lending(draft.borrowed):
-                shutil.rmtree(cache_folder(draft.file(), home_folder()), ignore_errors=True)
+            with with_variables(draft.borrowed):
+                remove_tree(cache_folder(draft.file(), home_folder()))
         for left in reversed(range(_MOST_STARTS)):
             lessons, problem = self._go_shopping(draft)
             mended = None
@@ -146,8 +145,11 @@ class Drafter:
         outing = Outing(
             wishes.page, original, webhooks, bool(self._adviser), not wishes.browser_steps
         )
-        with _lending(draft.borrowed):
-            ending = run_errand(draft.file(), self._options, outing, self._emit, answer)
+        with with_variables(draft.borrowed):
+            file = draft.file()
+            if self._adviser:
+                self._adviser.redact.add(secrets_of(file))
+            ending = run_errand(file, self._options, outing, self._emit, answer)
         if (problem := ending.problem) and (problem.internal or STOPPED in problem.message):
             raise HarnessError(problem.message, problem.hint, problem.output)
         return brought[-1], problem
@@ -172,7 +174,7 @@ class Drafter:
                 self._emit(event)
 
         try:
-            with _lending(draft.borrowed):
+            with with_variables(draft.borrowed):
                 run = prove(draft.file(), self._options, emit)
         except TillproofError as error:
             purchase, problem = None, Problem.of(error)
@@ -183,15 +185,3 @@ class Drafter:
             problem = run.problem or Problem(message=purchase.reason or "")
         mark_problem(draft, problem, ("actions", "checkout"))
         return Drafted(draft, purchase, output=problem.output)
-
-
-@contextmanager
-def _lending(variables: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlsplit
 
 from tillproof.learn.page.words import spoken
 
@@ -195,10 +196,25 @@ def look(page: "Page | Frame", *, whole: bool = True) -> View:
 
 def view_of(answer: str) -> View:
     facts = json.loads(answer)
-    return View(**{**facts, "controls": [_control(c) for c in facts.get("controls", ())]})
+    controls = [_control(control) for control in facts.get("controls", ())]
+    folded = [(name, _address(href)) for name, href in facts.get("folded_links", ())]
+    return View(**{**facts, "controls": controls, "folded_links": folded})
 
 
 def _control(facts: dict[str, Any]) -> Control:
     options = [Option(*option) for option in facts.get("options", ())]
     tile = Tile(**facts["tile"]) if facts.get("tile") else None
-    return Control(**{**facts, "options": options, "tile": tile})
+    tile = tile and tile._replace(href=_address(tile.href))
+    href = _address(facts.get("href", ""))
+    return Control(**{**facts, "options": options, "tile": tile, "href": href})
+
+
+def _address(href: object) -> str:
+    """A browser hands on a broken one, like https://[your-shop]/, and an SVG link's is no text."""
+    if not isinstance(href, str):
+        return ""
+    try:
+        urlsplit(href)
+    except ValueError:
+        return ""
+    return href

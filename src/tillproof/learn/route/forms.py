@@ -7,10 +7,10 @@ from tillproof.learn.page import payment, words
 from tillproof.learn.page.fields import POSTAL, kind_of, street_and_number
 from tillproof.learn.page.view import Control, Option, View
 from tillproof.learn.page.words import spoken
-from tillproof.learn.path import Buyer
+from tillproof.learn.path import Buyer, literal
 from tillproof.learn.route.accounts import is_for_guests
 from tillproof.learn.route.places import COUNTRY_NAMES, PLACES, STATE_NAMES, home_of, living_in
-from tillproof.learn.route.trail import Trail, literal
+from tillproof.learn.route.trail import Trail
 from tillproof.learn.visit import safety
 
 _MOST_ROUNDS = 25

@@ -1,6 +1,5 @@
 """The steps that a walk has taken. Each is written first, and then taken as in a replay."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -10,6 +9,7 @@ from playwright.sync_api import Error
 from tillproof.learn.hosts import origin_of, without_session
 from tillproof.learn.page.naming import locators_for
 from tillproof.learn.page.view import Control, View
+from tillproof.learn.path import literal as literal
 from tillproof.learn.route.memory import Memory
 from tillproof.learn.visit import safety
 from tillproof.learn.visit.setback import OrderPlaced, stuck
@@ -92,8 +92,3 @@ class Trail:
             if self.steps[index].click or self.steps[index].goto:
                 break
         return self.steps
-
-
-def literal(text: str) -> str:
-    """A page's words as a value, in which nothing is taken for a placeholder."""
-    return re.sub(r"\{[A-Za-z_][\w.-]*\}", r"{\g<0>}", text)

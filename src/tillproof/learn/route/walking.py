@@ -50,6 +50,8 @@ class Walk:
 
     def _walk(self, trail: Trail) -> CheckoutPath:
         wanted = self.old.product.name if self.old else ""
+        if self.adviser:
+            self.adviser.redact = self.visits.redact
         shopping = Shopping(trail, self.adviser)
         basket = shopping.fill_the_basket(
             wanted, product_page(self.old) if self.old else "", self.avoid

@@ -78,9 +78,15 @@ class Stepper:
                 self._use(step, aim)
                 return
             except Setback as setback:
-                # A script may draw the control anew just then, and the new one is judged anew.
-                if is_last_try or setback.cause != "unusable-control" or not _is_gone(aim):
+                if is_last_try or setback.cause != "unusable-control":
                     raise
+                # A script may draw the control anew just then, or open a dialog over it.
+                if not (_is_gone(aim) or self._is_covered(locators)):
+                    raise
+
+    def _is_covered(self, locators: Sequence[str]) -> bool:
+        aim = self.aim(locators)
+        return aim is not None and aim.view.covered
 
     def _use(self, step: Step, aim: Aim) -> None:
         assert step.verb is not None

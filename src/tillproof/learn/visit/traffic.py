@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlsplit
@@ -28,6 +29,8 @@ _MOST_KEPT = 200
 class Trouble:
     message: str
     step: str
+    unmasked: str | None = field(default=None, repr=False)
+    """Its signature with any secret in it, by which a path may know it."""
 
 
 @dataclass
@@ -41,6 +44,8 @@ class PageAnswer:
 class Traffic:
     def __init__(self, context: BrowserContext, shop_url: str, timeout_s: float) -> None:
         self.shop_url = shop_url
+        self.redact: Callable[[str], str] = str
+        """An error's signature is saved in the path."""
         self.step = ""
         self.page = PageAnswer()
         self.failed: dict[str, Trouble] = {}
@@ -171,11 +176,12 @@ class Traffic:
         if _ECHO.search(text) or any(map(is_tracker, named)) or len(self.errors) >= _MOST_KEPT:
             return
         line = re.sub(r"(https?://[^\s?'\"]+)\?[^\s'\")]*", r"\1", text.strip().partition("\n")[0])
-        signature = _ID_OR_HASH.sub("*", line)[:160]
+        shown = self.redact(line)
+        signature, unmasked = (_ID_OR_HASH.sub("*", each)[:160] for each in (shown, line))
         # A request that is cut short by the next page, or by us, makes scripts complain. One that
         # really failed is reported as a request.
         if not _CUT_SHORT.search(line):
-            self.errors.setdefault(signature, Trouble(line[:300], self.step))
+            self.errors.setdefault(signature, Trouble(shown[:300], self.step, unmasked))
 
 
 def _moves_the_page(request: Request) -> bool:

@@ -54,6 +54,7 @@ class Visits:
         browser, context = self._new_context()
         barrier = Barrier(browser, origin_of(self.url), self._way.headers)
         tab = Tab(context, barrier, self.url, self._way.timeout_s, patient=patient)
+        tab.traffic.redact = self.redact
         is_interrupted = False
         try:
             yield Stepper(tab, values, known)

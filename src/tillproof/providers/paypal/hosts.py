@@ -11,6 +11,7 @@ HOSTS = (
     "c.paypal.com",
 )
 SANDBOX_HOSTS = tuple(host for host in HOSTS if "sandbox." in host)
+LIVE_API_HOST = "api-m.paypal.com"
 SANDBOX_API_HOST = "api-m.sandbox.paypal.com"
 SANDBOX_SITE_HOST = "www.sandbox.paypal.com"
 STATIC_HOST = "www.paypalobjects.com"

@@ -113,8 +113,9 @@ def plain_path(request: Request) -> str:
 
 def find_endpoint(request: Request) -> tuple[Endpoint, str] | None:
     """The endpoint that a request is for, and the id in its path."""
+    path = plain_path(request)
     for endpoint, pattern in _PATTERNS:
-        if endpoint.method == request.method and (match := pattern.fullmatch(plain_path(request))):
+        if endpoint.method == request.method and (match := pattern.fullmatch(path)):
             return endpoint, match.groupdict().get("id", "")
     return None
 

@@ -11,6 +11,7 @@ from tillproof.core.history import Payment
 from tillproof.core.traffic import Delivery
 from tillproof.providers.base import LocalTwin, Realism, Sandbox, Tunnel
 from tillproof.providers.paypal.codes import NEWS, Api
+from tillproof.providers.paypal.currencies import smallest_amount
 from tillproof.providers.paypal.hosts import HOSTS
 from tillproof.providers.paypal.sandbox.account import VARIABLES, read_account
 
@@ -57,8 +58,6 @@ class PayPal:
         return NEWS.get(delivery.kind, News.OTHER)
 
     def has_cents(self, currency: str) -> bool:
-        from tillproof.providers.paypal.twin.amounts import smallest_amount
-
         return smallest_amount(currency) < 1
 
     def takes_cards(self, sample: Payment) -> bool:

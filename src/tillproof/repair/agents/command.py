@@ -1,8 +1,7 @@
 """An agent that is a command line: a known coding client, or anything of the user's."""
 
+import os
 import shlex
-import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +17,8 @@ from tillproof.repair.agents.presets.base import is_outage
 from tillproof.repair.agents.presets.claude import ClaudeTranscript
 from tillproof.shop.confinement import fenced
 from tillproof.shop.processes import Launch, Log, Process, describe_exit, wait_until
+from tillproof.system.files import remove_tree
+from tillproof.system.scratch import scratch_folder
 
 _FEED = 'exec "$@" < "$0"'
 # With no fence, a watcher in the command's own group ends that group if we are killed. While it
@@ -32,6 +33,8 @@ class CommandAgent:
     def __init__(
         self, command: str, *, passed: Sequence[str] = (), plugins: Sequence[Path] = ()
     ) -> None:
+        if os.name == "nt":
+            raise InputError("--agent needs a POSIX shell.", "Use WSL, or --model or --patch.")
         self._command = command.strip()
         self._preset = preset_for(command, plugins)
         self._line = CommandLine(self._preset.program if self._preset else command)
@@ -63,8 +66,8 @@ class CommandAgent:
         transcript = self._client.transcript() if self._client else ClaudeTranscript()
         self._transcript = transcript
         output, errors = HeardLog(transcript.hear), Log()
-        with self._tidying(brief.copy), tempfile.TemporaryDirectory(prefix="agent-") as scratch:
-            prompt_file = Path(scratch, "prompt.md")
+        with self._tidying(brief.copy), scratch_folder("agent", marked=True) as scratch:
+            prompt_file = scratch / "prompt.md"
             prompt_file.write_bytes(brief.prompt.encode(errors="replace"))
             launch, is_fenced = self._launch(brief, prompt_file)
             ending = _attend(Process(launch, errors, output), transcript, brief.allowance)
@@ -82,7 +85,7 @@ class CommandAgent:
         walled = fenced(bare, writable=writable, read_only=brief.read_only, hidden=brief.hidden)
         start = _FEED if walled else _WATCH + _FEED
         command = [SHELL, "-c", start, str(prompt_file), *(walled or bare)]
-        return Launch(command, brief.copy, self._env, "agent"), walled is not None
+        return Launch(command, brief.copy, self._env, prompt_file.parent.name), walled is not None
 
     def _outcome(
         self, ending: int | Stop, transcript: Transcript, output: Log, errors: Log
@@ -125,7 +128,7 @@ class CommandAgent:
         finally:
             for path in leftovers() - before:
                 if path.is_dir() and not path.is_symlink():
-                    shutil.rmtree(path, ignore_errors=True)
+                    remove_tree(path)
                 else:
                     path.unlink()
 

@@ -2,14 +2,13 @@
 
 import codecs
 import re
-import secrets
-import shutil
 import stat
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from tillproof.models import ToolError
+from tillproof.system.files import replace_file
 
 LARGEST_BYTES = 5_000_000
 
@@ -81,14 +80,7 @@ class TextFile:
         path.parent.mkdir(parents=True, exist_ok=True)
         # A new file takes the old one's place: never half written, and a hard link's other
         # name, which may lie outside, keeps what it had.
-        draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
-            draft.write_bytes(data)
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_file(path, data)
 
 
 def _plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tillproof.engine.people import _GERMAN_NAME
+from tillproof.engine.people import GERMAN_NAME
 from tillproof.providers.paypal.twin.site.approval import DEFAULT_EMAIL
 from tillproof.providers.paypal.twin.state import MERCHANT, STRANGER
 from tillproof.repair.secrets.views import narrow
@@ -105,8 +105,8 @@ def _of_the_harness() -> list[Sign]:
 
 def _of_buyers(buyer: Person) -> list[Sign]:
     what, domain = "the proof's buyers", _any_of(buyer.email_domain)
-    german = _GERMAN_NAME["last_name"]
-    names = _any_of(f"{buyer.first_name} {buyer.last_name}", _GERMAN_NAME["first_name"])
+    german = GERMAN_NAME["last_name"]
+    names = _any_of(f"{buyer.first_name} {buyer.last_name}", GERMAN_NAME["first_name"])
     details = _any_of(buyer.phone, buyer.address)
     return [
         _sign(what, rf'(?<![\w.}}])(?<!\w-)(?<!\+ ")(?<!\. ")(?<![+.]")@{domain}\b', _COMPARES),

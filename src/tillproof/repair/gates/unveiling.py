@@ -3,8 +3,8 @@
 import base64
 import re
 
-_ONE_LINE = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
-_TICKED = r"`(?:[^`\\]|\\[\s\S])*+`?"
+_ONE_LINE = r""""(?>(?:[^"\\\n]++|\\.)*)"?|'(?>(?:[^'\\\n]++|\\.)*)'?"""
+_TICKED = r"`(?>(?:[^`\\]++|\\[\s\S])*)`?"
 _TRIPLE = r'''"""[\s\S]*?(?:"""|\Z)|\'\'\'[\s\S]*?(?:\'\'\'|\Z)'''
 _SLASHES = r"(?<![:\\])//.*|(?<![\w/*\\])/\*[\s\S]*?(?:\*/|\Z)"
 _HASH = r"(?<!\S)#(?![\[{]).*"
@@ -38,16 +38,16 @@ _COMMENTS = [
     for names, comments, strings in _SYNTAXES
 ]
 
-_LITERAL = r"""(?:"(?:[^"\\\n]|\\.){0,400}+"|'(?:[^'\\\n]|\\.){0,400}+'|`[^`\n]{0,400}+`)"""
+_LITERAL = r"""(?:"(?>(?:[^"\\\n]|\\.){0,400})"|'(?>(?:[^'\\\n]|\\.){0,400})'|`[^`\n]{0,400}+`)"""
 _LITERALS = re.compile(_LITERAL)
-_LIST = rf"[\[(]\s*{_LITERAL}(?:\s*,\s*{_LITERAL}){{1,40}}+\s*,?\s*[\])]"
+_LIST = rf"[\[(]\s*{_LITERAL}(?>(?:\s*,\s*{_LITERAL}){{1,40}})\s*,?\s*[\])]"
 _NOTHING = r"""(?:""|''|``)"""
 _JOINED = re.compile(
     rf"{_LIST}\.join(?:\({_NOTHING}\)|(?!\())|(?:{_NOTHING}\.join\(|implode\({_NOTHING},\s*){_LIST}"
-    rf"|{_LITERAL}(?:\s{{0,200}}+(?:[+.~]|\.concat\(|<<)?\s{{0,200}}+{_LITERAL})*+"
+    rf"|{_LITERAL}(?>(?:\s{{0,200}}+(?:[+.~]|\.concat\(|<<)?\s{{0,200}}+{_LITERAL})*)"
 )
 _ESCAPE = re.compile(r"\\x([2-7][0-9a-f])|\\u00([2-7][0-9a-f])", re.I)
-_CODES = re.compile(r"fromCharCode\(((?:\s*\d{2,3}\s*,?){4,200}+)\)")
+_CODES = re.compile(r"fromCharCode\(((?>(?:\s*\d{2,3}\s*,?){4,200}))\)")
 
 
 def without_comments(path: str, text: str) -> str:

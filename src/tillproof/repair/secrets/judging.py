@@ -4,9 +4,11 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from tillproof.core import secret_signs
 from tillproof.scan.secret_names import words
 
 MARKER_PREFIX = "MASKED_SECRET_"
+is_random = secret_signs.is_random
 
 
 class Naming(IntEnum):
@@ -102,15 +104,6 @@ def is_payment_token(value: str) -> bool:
 def is_guessable(value: str) -> bool:
     """Whether somebody who never saw it may well type it."""
     return bool(_GUESSABLE.fullmatch(value))
-
-
-def is_random(value: str) -> bool:
-    """Words and names switch between letters and digits once or twice, and seldom change case."""
-    if len(value) < 12 or " " in value or not value.isascii():
-        return False
-    if len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d", value)) >= 4:
-        return True
-    return len(re.findall(r"[A-Z](?![a-z]{2})[a-z]|[a-z][A-Z]{2}", value)) >= 4
 
 
 def can_be_a_password(value: str) -> bool:

@@ -1,17 +1,17 @@
 """The secrets of one shop, and its files and texts without them."""
 
-import base64
 import hmac
 import os
 import re
 import string
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from random import Random
 from urllib.parse import quote, unquote
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from tillproof.core.redaction import MASK
+from tillproof.core.secret_search import in_base64
 from tillproof.repair.secrets import judging, paths
 from tillproof.repair.secrets.finding import Found, find, in_setting, without_overlaps
 from tillproof.repair.secrets.views import View, narrow, widen
@@ -42,6 +42,11 @@ class Secrets:
 
     def learn(self, path: str, data: bytes) -> None:
         self._learned(path, View.of(data))
+
+    def add(self, secrets: Iterable[str]) -> None:
+        for secret in secrets:
+            if not judging.is_placeholder(secret):
+                self._note(narrow(secret))
 
     def add_named(self, values: Mapping[str, object]) -> None:
         """Notes the secrets of an environment."""
@@ -117,15 +122,8 @@ class Secrets:
         if is_key:
             self._keys.add(value)
         elif len(plain) >= _SHORTEST_ENCODED:
-            self._encoded.update(_in_base64(plain.encode("latin-1")))
+            self._encoded.update(in_base64(plain.encode("latin-1")))
         self._search = None
-
-
-def _in_base64(value: bytes) -> Iterator[str]:
-    """The part that is the same whatever stands around the value, as `id:` does."""
-    for skipped in range(3):
-        rest = value[skipped:]
-        yield base64.b64encode(rest[: len(rest) // 3 * 3]).decode()
 
 
 def _whole_base64(text: str, start: int, end: int) -> tuple[int, int]:

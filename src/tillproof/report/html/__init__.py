@@ -1,8 +1,9 @@
 """Runs as one HTML file that needs no network and no script."""
 
+from collections.abc import Callable
 from functools import partial
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tillproof.core.results import Run, Verdict
@@ -14,18 +15,21 @@ from tillproof.report.plain import plain
 
 
 def dumps(*runs: Run) -> str:
+    pages = environment()
+    pages.globals["bugs_of"] = partial(bugs_of, album=Album().take)
+    return pages.get_template("page.html").render(runs=runs)
+
+
+def environment(*loaders: BaseLoader, as_text: Callable[[str], str] = plain) -> Environment:
+    """The report's templates, and those of `loaders`. Every value goes through `as_text`."""
     pages = Environment(
-        loader=PackageLoader(__name__, "templates"),
+        loader=ChoiceLoader([PackageLoader(__name__, "templates"), *loaders]),
         autoescape=True,
-        finalize=_as_text,
+        auto_reload=False,
+        finalize=lambda value: value if isinstance(value, Markup) else as_text(str(value)),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     pages.globals.update(Verdict=Verdict, findings=findings, story=story, covered=covered)
-    pages.globals["bugs_of"] = partial(bugs_of, album=Album())
-    return pages.get_template("page.html").render(runs=runs)
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, Markup) else plain(str(value))
+    return pages

@@ -1,16 +1,17 @@
 """Chooses which failures the page shows in full under each bug."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from tillproof.core.history import Outage
 from tillproof.core.money import Money
 from tillproof.core.results import Result, Run, Violation
 from tillproof.report.findings import Finding, new_findings
-from tillproof.report.html.pictures import Album
+from tillproof.report.html.pictures import Album, Exhibits
+from tillproof.report.story import output_at_outage
 from tillproof.report.timeline import Row, timeline
 
-_MOST_RECEIPTS = 120
-"""Beyond the first of each bug."""
+Exhibit = Callable[[Sequence[str]], Exhibits]
+"""Takes a result's `evidence`."""
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,15 @@ class Receipt:
     at_stake: Money
     rows: list[Row]
     output: str
-    pictures: list[str]
-    pictures_left_out: int
+    exhibits: Exhibits
+
+    @property
+    def pictures(self) -> list[str]:
+        return self.exhibits.pictures
+
+    @property
+    def pictures_left_out(self) -> int:
+        return self.exhibits.left_out
 
 
 @dataclass(frozen=True)
@@ -37,16 +45,19 @@ class Bug:
         return max(sums, key=lambda money: money.amount)
 
 
-def bugs_of(run: Run, album: Album) -> list[Bug]:
+def bugs_of(
+    run: Run, album: Album | Exhibit, room: int = 120, most: int | None = None
+) -> list[Bug]:
+    """The first `most` bugs. Each has a receipt, and there is `room` for so many more."""
+    exhibit = album.take if isinstance(album, Album) else album
     # The first receipts are made first, so that they are the ones that get pictures.
-    bugs = [Bug(f, [_receipt(f.clearest, f, album)]) for f in new_findings(run)]
-    room = _MOST_RECEIPTS
+    bugs = [Bug(f, [_receipt(f.clearest, f, exhibit)]) for f in new_findings(run)[:most]]
     for bug in bugs:
         for result in bug.finding.results:
             if result is bug.receipts[0].result:
                 continue
             if room and result.history and bug.finding.heads(result):
-                bug.receipts.append(_receipt(result, bug.finding, album))
+                bug.receipts.append(_receipt(result, bug.finding, exhibit))
                 room -= 1
             else:
                 bug.others.append(result)
@@ -63,15 +74,22 @@ def _at_stake(result: Result, finding: Finding) -> Money:
     return at_stake
 
 
-def _receipt(result: Result, finding: Finding, album: Album) -> Receipt:
-    history, violations = result.history, _violations(result, finding)
-    blamed = {name for v in violations for name in (*v.orders, *v.payments)}
-    outages = history.all(Outage) if history else []
+def _receipt(result: Result, finding: Finding, exhibit: Exhibit) -> Receipt:
+    violations = _violations(result, finding)
     return Receipt(
         result,
         violations[0],
         _at_stake(result, finding),
-        timeline(history, blamed) if history else [],
-        next((outage.output for outage in outages if outage.output), ""),
-        *album.take(result.evidence),
+        rows_of(result, violations),
+        last_output(result),
+        exhibit(result.evidence),
     )
+
+
+def rows_of(result: Result, violations: Sequence[Violation]) -> list[Row]:
+    blamed = {name for v in violations for name in (*v.orders, *v.payments)}
+    return timeline(result.history, blamed) if result.history else []
+
+
+def last_output(result: Result) -> str:
+    return output_at_outage(result.history)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from rich.style import Style
 
-from tillproof.core.scanning import Finding, Place, RuleEntry, Scan, Severity
+from tillproof.core.scanning import AGE_RULES, Finding, Place, RuleEntry, Scan, Severity
 from tillproof.report.scan.wording import (
     conclusion,
     confirming,
@@ -20,9 +20,6 @@ from tillproof.report.scan.wording import (
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
 _FRAME = "blue"
 _WIDTH = 100
-_AGE_RULES = frozenset(
-    {"deprecated-server-sdk", "v1-payments-api", "classic-api", "checkout-js-v4", "js-sdk-v5"}
-)
 _GLIMPSE = 60
 _MOST_IN_FULL = 3
 _MOST_UNREAD = 20
@@ -83,7 +80,7 @@ class _Page:
         listed: dict[tuple[str, Severity], list[Finding]] = defaultdict(list)
         single: list[Finding] = []
         for finding in scan.findings:
-            many = finding.rule in _AGE_RULES and counts[finding.rule] > _MOST_IN_FULL
+            many = finding.rule in AGE_RULES and counts[finding.rule] > _MOST_IN_FULL
             (listed[finding.rule, finding.severity] if many else single).append(finding)
         for first, *others in (*listed.values(), *([finding] for finding in single)):
             gutter = " " * max(len(str(place.line)) for place in (first, *first.related))

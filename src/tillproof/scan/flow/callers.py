@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from tillproof.scan.flow.events import Flow
@@ -44,7 +45,7 @@ def callers_of(flows: Sequence[Flow], files: "Files") -> list[str]:
     if not wanted:
         return []
     signs = {name.lower() for one in wanted for name in one.functions}
-    suffixes = tuple(suffix for one in wanted for suffix in SUFFIXES[one.module.language])
+    suffixes = tuple({suffix for one in wanted for suffix in SUFFIXES[one.module.language]})
     # Outside a folder that is named after PayPal, a caller has to name it too.
     folders = tuple({re.sub(r"(?i)^(.*paypal[^/]*/)?.*", r"\1", one.module.path) for one in wanted})
     among = [path for path in files.paths if path.endswith(suffixes) and path.startswith(folders)]
@@ -53,7 +54,7 @@ def callers_of(flows: Sequence[Flow], files: "Files") -> list[str]:
     knowing = dict.fromkeys([*files.containing(sorted(holders), among), *in_go])
     candidates = files.containing(sorted(signs), knowing)[:_MOST_CANDIDATES]
     found = (p for p in candidates if any(w.is_called_in(p, files.text(p) or "") for w in wanted))
-    return list(found)[:MOST_FILES]
+    return list(islice(found, MOST_FILES))
 
 
 def _names_of(module: Module) -> list[str]:

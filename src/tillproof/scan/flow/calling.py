@@ -37,7 +37,7 @@ def call(walk: "Walker", node: Node) -> Value:
     if callee_node.kind is not Kind.NAME:
         return invoke(walk, node, walk.value(callee_node), None, arguments)
     if node.name in _INCLUDES and arguments and walk.language is not Language.RUBY:
-        return _include(walk, node, arguments[0])
+        return _include(walk, arguments[0])
     if node.name in _OF_TYPESCRIPT and arguments:
         if node.name == "__exportStar":
             variables.include(walk.frame.scope, arguments[0])
@@ -101,7 +101,7 @@ def _parent(walk: "Walker") -> Value | None:
     return parent
 
 
-def _include(walk: "Walker", node: Node, name: Value) -> Value:
+def _include(walk: "Walker", name: Value) -> Value:
     module = variables.module_named(walk, name.name.rpartition("\0")[2])
     if walk.language is Language.PHP and isinstance(module.code, Imported):
         walk.frame.scope.top.included += module.code.paths
@@ -179,7 +179,7 @@ def invoke(
         if isinstance(code, Class):
             results.append(_construct(walk, called, code))
         elif isinstance(code, Function) and _has_body(code):
-            results.append(_follow(walk, called, _overload(walk, code, len(arguments))))
+            results.append(_follow(walk, called, _overload(code, len(arguments))))
     if results:
         return either(results)
     if not creates and (function := _guess(walk, called)):
@@ -197,7 +197,7 @@ def _has_body(function: Function) -> bool:
     return function.node.parts[2].kind is not Kind.EMPTY
 
 
-def _overload(walk: "Walker", function: Function, count: int) -> Function:
+def _overload(function: Function, count: int) -> Function:
     others = function.owner.methods.get(function.node.name, ()) if function.owner else ()
     if len(others) < 2 or all(other.node is not function.node for other in others):
         return function

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from tillproof.scan.syntax import Language
@@ -19,6 +20,9 @@ SUFFIXES = {
 }
 _ALIAS = re.compile(r"^(?:[@~#$]\w*/|(?=(?:src|lib|app|server|utils|services)/))")
 
+_Keys = Callable[[str, Language], Iterable[str]]
+"""Under which keys to file a path."""
+
 
 def bare(name: str) -> str:
     """A class and the file that is named after it are spelled alike by this."""
@@ -29,6 +33,7 @@ def bare(name: str) -> str:
 class Locator:
     def __init__(self, paths: Sequence[str]) -> None:
         self._paths = paths
+        self._indexes: dict[tuple[str, Language, _Keys], dict[str, list[str]]] = {}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -48,10 +53,19 @@ class Locator:
                 found[posixpath.dirname(path)].append(path)
         return found
 
-    def named(self, name: str, language: Language, near: str) -> list[str]:
-        """The files that are named after a class or module, the nearest first."""
-        paths = [p for p in self._by_name.get(bare(name), ()) if p.endswith(SUFFIXES[language])]
-        return sorted(paths, key=lambda path: -len(posixpath.commonprefix([path, near])))
+    def named(self, name: str, language: Language, near: str) -> tuple[str, ...]:
+        """The nearest file that is named after a class or module, if there is any."""
+        return _nearest(self._index(name, language, _one_key).get("", []), near)
+
+    def _index(self, name: str, language: Language, keys: _Keys) -> dict[str, list[str]]:
+        """Made once for each name, since a large tree has thousands of `models` and `utils`."""
+        wanted = (bare(name), language, keys)
+        if wanted not in self._indexes:
+            index = self._indexes[wanted] = defaultdict(list)
+            for path in sorted(self._by_name.get(wanted[0], ())):
+                for key in keys(path, language) if path.endswith(SUFFIXES[language]) else ():
+                    index[key].append(path)
+        return self._indexes[wanted]
 
     def package_of(self, path: str) -> list[str]:
         return self._go_packages.get(posixpath.dirname(path), [])
@@ -59,7 +73,7 @@ class Locator:
     def imported(self, module: str, language: Language, near: str) -> tuple[str, ...]:
         """Empty for a library."""
         if language is Language.GO:
-            folders = [f for f in self._go_packages if f and f"/{module}".endswith(f"/{f}")]
+            folders = [one for one in _endings(module) if one and one in self._go_packages]
             is_standard = "/" not in module or module.startswith(("net/", "encoding/"))
             if not folders or is_standard or re.search(r"(?i)plutov|logpacker|go-pay/", module):
                 return ()
@@ -92,11 +106,12 @@ class Locator:
     def _qualified(self, steps: list[str], language: Language, near: str) -> tuple[str, ...]:
         """A library's class of the same name, such as Payment, lies in another package."""
         package = steps[-2].lower() if len(steps) > 1 else ""
-        for path in self.named(steps[-1], language, near):
-            folder = posixpath.basename(posixpath.dirname(path)).lower()
-            if folder in (package, "", "src", "lib") or (len(steps) == 2 and steps[0] == "App"):
-                return (path,)
-        return ()
+        if len(steps) == 2 and steps[0] == "App":
+            return self.named(steps[-1], language, near)
+        index = self._index(steps[-1], language, _by_folder)
+        folders = (package, "", "src", "lib")
+        best = {path for folder in folders for path in _nearest(index.get(folder, []), near)}
+        return _nearest(sorted(best), near)
 
     def _above(self, name: str, language: Language, near: str) -> tuple[str, ...]:
         for path in self._ending(name, language, near):
@@ -107,14 +122,44 @@ class Locator:
 
     def _at(self, wanted: str, language: Language, near: str) -> tuple[str, ...]:
         wanted = _without_suffix(posixpath.normpath(wanted), language)
-        named = self.named(posixpath.basename(wanted).strip("."), language, near)
-        return tuple(p for p in named if _without_suffix(p, language) == wanted)[:1]
+        index = self._index(posixpath.basename(wanted).strip("."), language, _by_place)
+        return _nearest(index.get(wanted, []), near)
 
     def _ending(self, wanted: str, language: Language, near: str) -> tuple[str, ...]:
         wanted = _without_suffix(wanted, language)
-        named = self.named(posixpath.basename(wanted), language, near)
-        ending = f"/{wanted}"
-        return tuple(p for p in named if f"/{_without_suffix(p, language)}".endswith(ending))[:1]
+        index = self._index(posixpath.basename(wanted), language, _by_ending)
+        return _nearest(index.get(wanted, []), near)
+
+
+def _nearest(paths: Sequence[str], near: str) -> tuple[str, ...]:
+    """The first of these sorted paths that has most of its beginning in common with `near`."""
+    if not paths:
+        return ()
+    place = bisect_left(paths, near)
+    beside = paths[max(place - 1, 0) : place + 1]
+    common = max((posixpath.commonprefix([path, near]) for path in beside), key=len)
+    return (paths[bisect_left(paths, common)],)
+
+
+def _one_key(_path: str, _language: Language) -> list[str]:
+    return [""]
+
+
+def _by_folder(path: str, _language: Language) -> list[str]:
+    return [posixpath.basename(posixpath.dirname(path)).lower()]
+
+
+def _by_place(path: str, language: Language) -> list[str]:
+    return [_without_suffix(path, language)]
+
+
+def _by_ending(path: str, language: Language) -> list[str]:
+    return _endings(_without_suffix(path, language))
+
+
+def _endings(path: str) -> list[str]:
+    steps = path.split("/")
+    return ["/".join(steps[first:]) for first in range(len(steps))]
 
 
 def _without_suffix(path: str, language: Language) -> str:

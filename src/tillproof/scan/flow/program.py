@@ -68,7 +68,8 @@ class Program:
         for flow in self._flows:
             flow.takes_a_request |= any(value.origin is Source.SENDER for value in flow.reads)
         followed = {node for flow in self._flows for node in flow.followed - {flow.start.node}}
-        return [f for f in self._flows if f.start.node not in followed - self._routed]
+        followed -= self._routed
+        return [flow for flow in self._flows if flow.start.node not in followed]
 
     def matters(self, function: Function) -> bool:
         return self._relevance.holds_for(function.scope.module, function.node)
@@ -95,7 +96,8 @@ class Program:
 
     def _walk_route(self, route: str, chain: Sequence[Value]) -> None:
         functions = [value.code for value in chain if isinstance(value.code, Function)]
-        self._flows = [flow for flow in self._flows if flow.start.node is not functions[-1].node]
+        if (node := functions[-1].node) in self._walked:
+            self._flows = [flow for flow in self._flows if flow.start.node is not node]
         guards = [value.trail for value in chain if value.path]
         # Such as the role in `allow("admin")`.
         guards += [part.name for value in chain for part in value.parts if part.is_literal]
@@ -133,6 +135,7 @@ class Program:
     def _scope_of(self, module: Module) -> Scope:
         if module not in self.scopes:
             scope = self.scopes[module] = Scope(module)
+            self.symbols.note_names(module)
             if module.language is Language.JAVASCRIPT:
                 scope.values["module"], scope.values["exports"] = record(), record([unknown()])
                 scope.values["module"].fields["exports"] = scope.values["exports"]

@@ -1,8 +1,10 @@
 """The shop's addresses that a browser comes to, or posts to, once the buyer has paid."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from tillproof.scan.flow.callers import MOST_FILES
@@ -49,6 +51,10 @@ class Returns:
         for path in self._files.containing(_spellings(self._ends()), routing)[:MOST_FILES]:
             for module in project.load(path):
                 self._read_routes(module)
+        self._by_word: dict[str, set[Address]] = defaultdict(set)
+        for address, handlers in self._handlers.items():
+            for word in (*handlers, *_words_of(address)):
+                self._by_word[word].add(address)
 
     def _ends(self) -> set[str]:
         return {address[-1] for address in self._handlers}
@@ -85,7 +91,20 @@ class Returns:
         return [*_named_after(paying, ends), *serving][:MOST_FILES]
 
     def served_by(self, flow: Flow) -> set[Address]:
-        return {one for one, handlers in self._handlers.items() if _serves(flow, one, handlers)}
+        words = (flow.name, flow.owner, *steps_of(flow.route)[-1:], *_file_steps(flow)[-1:])
+        likely = {address for word in words for address in self._by_word.get(word, ())}
+        return {one for one in likely if _serves(flow, one, self._handlers[one])}
+
+
+def _words_of(address: Address) -> list[str]:
+    """A flow that `_serves` the address has one of these, or a handler's name."""
+    beginnings = accumulate(address[-1].split("_"), lambda before, part: f"{before}_{part}")
+    return [*beginnings, "_".join(address[-2:])]
+
+
+def _file_steps(flow: Flow) -> list[str]:
+    steps = steps_of(flow.start.module.path.rpartition(".")[0])
+    return [step for step in steps if step not in ("route", "server", "page")]
 
 
 def _may_serve(path: str) -> bool:
@@ -122,8 +141,7 @@ def _serves(flow: Flow, address: Address, handlers: set[str]) -> bool:
     if handlers & {flow.name, flow.owner} or _is_same(address, steps_of(flow.route)):
         return True
     if flow.name in _WHOLE_FILE and not flow.route:
-        steps = steps_of(flow.start.module.path.rpartition(".")[0])
-        return [s for s in steps if s not in ("route", "server", "page")][-1:] == [address[-1]]
+        return _file_steps(flow)[-1:] == [address[-1]]
     is_a_rails_helper = "_" in flow.name and address[-1].startswith(f"{flow.name}_")
     return is_a_rails_helper or (
         not handlers and flow.name in (address[-1], "_".join(address[-2:]))

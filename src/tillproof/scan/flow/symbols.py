@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from tillproof.scan.project import Project
 
 _SHARES_NAMES = frozenset({Language.PHP, Language.RUBY, Language.JAVA, Language.CSHARP})
+# Text, as in PHP's `define("NAME", 1)`, and pairs, as in an import.
+_DECLARING = (Kind.FUNCTION, Kind.CLASS, Kind.TEXT, Kind.PAIR)
 _ROLE = re.compile(r"^i(?=paypal|payment|order|checkout)|impl$|interface$")
 
 
@@ -24,8 +26,18 @@ class Symbols:
         self._program = program
         self._project = project
         self._classes: dict[Node, Class] = {}
-        self._classes_by_name: dict[str, list[Class]] = {}
-        self._classes_by_method: dict[str, list[Class]] = {}
+        self._classes_by_name: dict[tuple[str, Language], list[Class]] = {}
+        self._classes_by_method: dict[tuple[str, Language], list[Class]] = {}
+        self._classes_by_file: dict[tuple[str, str], Class] = {}
+        self._declared: set[str] = set()
+
+    def note_names(self, module: Module) -> None:
+        """Most names that a page lacks are built in, and need no search of every other file."""
+        if module.language in (Language.PHP, Language.JAVASCRIPT):
+            self._declared.update(node.name for kind in _DECLARING for node in module.nodes[kind])
+            targets = (node.parts[0] for node in module.nodes[Kind.ASSIGN])
+            plain = (one for one in targets if one.kind not in (Kind.FIELD, Kind.INDEX))
+            self._declared.update(node.name for target in plain for node in target.walk())
 
     def forget(self, module: Module) -> None:
         for node in module.nodes[Kind.CLASS]:
@@ -36,7 +48,9 @@ class Symbols:
             return self._classes[node]
         known = self._classes[node] = self._go_type(node, scope) or Class(node, scope)
         known.node = node
-        self._classes_by_name.setdefault(bare(node.name), []).append(known)
+        name, home = bare(node.name), known.scope.module
+        self._classes_by_name.setdefault((name, home.language), []).append(known)
+        self._classes_by_file.setdefault((name, home.path), known)
         waiting = list(node.parts[2].parts)
         for part in waiting:
             function = part.parts[-1] if part.kind is Kind.ASSIGN else part
@@ -54,7 +68,8 @@ class Symbols:
 
     def _add_method(self, known: Class, method: Function) -> None:
         known.methods.setdefault(method.node.name, []).append(method)
-        self._classes_by_method.setdefault(method.node.name, []).append(known)
+        key = (method.node.name, known.scope.module.language)
+        self._classes_by_method.setdefault(key, []).append(known)
         self._program.note(method)
 
     def define_go_methods(self, scope: Scope) -> None:
@@ -67,10 +82,11 @@ class Symbols:
 
     def _go_type(self, node: Node, scope: Scope) -> Class | None:
         """Its methods may lie in any file of its package."""
-        for known in self._classes_by_name.get(bare(node.name), ()):
-            if scope.module.language is Language.GO and known.scope.module.path in scope.included:
-                return known
-        return None
+        name, package = (
+            bare(node.name),
+            scope.included if scope.module.language is Language.GO else (),
+        )
+        return next(filter(None, (self._classes_by_file.get((name, one)) for one in package)), None)
 
     def value_of(self, name: str, scope: Scope) -> Value | None:
         """A name that the file neither declares nor imports by itself."""
@@ -82,8 +98,8 @@ class Symbols:
             if known := self.class_named(name, scope, parse=False):
                 return code_value(known, path)
             if paths := self._program.locator.named(name, module.language, module.path):
-                return code_value(Imported((paths[0],), (name,)), path)
-        if module.language is Language.PHP or module.in_page:
+                return code_value(Imported(paths, (name,)), path)
+        if name in self._declared and (module.language is Language.PHP or module.in_page):
             shared = [
                 other
                 for other in self._program.scopes.values()
@@ -113,11 +129,9 @@ class Symbols:
         if value is not None and isinstance(value.code, Imported):
             self._program.scopes_of(value.code.paths, parse=parse, wanted=[name])
         elif value is None:
-            self._program.scopes_of(
-                self._program.locator.named(name, language, near.module.path)[:1], parse=parse
-            )
-        found = self._classes_by_name.get(bare(name), [])
-        found = [known for known in found if known.scope.module.language is language]
+            paths = self._program.locator.named(name, language, near.module.path)
+            self._program.scopes_of(paths, parse=parse)
+        found = self._classes_by_name.get((bare(name), language), [])
         yield from sorted(found, key=lambda known: known.scope.module is not near.module)
 
     def classes_for(
@@ -131,9 +145,8 @@ class Symbols:
         if parse and len(hint) > 6 and not receiver.library:
             for name in (hint, f"{hint}impl"):
                 paths = self._program.locator.named(name, near.module.language, near.module.path)
-                self._program.scopes_of(paths[:1], parse=True)
-        having = self._classes_by_method.get(method, [])
-        having = [known for known in having if known.scope.module.language is near.module.language]
+                self._program.scopes_of(paths, parse=True)
+        having = [*self._classes_by_method.get((method, near.module.language), ())]
         for known in having:
             own = [_ROLE.sub("", bare(name)) for name in (known.node.name, *known.base_names)]
             if len(hint) > 3 and (hint in own or (hint in own[0] and "paypal" in own[0])):
@@ -146,6 +159,5 @@ class Symbols:
             yield having[0]
 
     def only_class_with(self, method: str, language: Language) -> Class | None:
-        having = self._classes_by_method.get(method, [])
-        having = [known for known in having if known.scope.module.language is language]
+        having = self._classes_by_method.get((method, language), [])
         return having[0] if len(set(having)) == 1 else None

@@ -22,11 +22,9 @@ def look_up(walk: "Walker", name: str) -> Value:
     holder = scope.holding(name)
     if holder is not None and (holder.outer is not None or language not in _IMPLICIT_SELF):
         value = holder.values[name]
-        if holder is scope or holder.outer is not None:
-            return value
-        if value.shape is Shape.CONSTANT:  # Another request may have set it.
-            return unknown(name)
-        return value
+        is_global = holder is not scope and holder.outer is None
+        # Another request may have set it.
+        return unknown(name) if is_global and value.shape is Shape.CONSTANT else value
     owner = walk.frame.function.owner if walk.frame.function else None
     is_a_model = owner is not None and any(
         "Record" in base.trail()[0] for base in owner.node.parts[0].parts if base.trail()

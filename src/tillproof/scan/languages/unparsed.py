@@ -16,7 +16,7 @@ COMMENTS = {
     **dict.fromkeys((".vb", ".asp"), _APOSTROPHE),
     **dict.fromkeys((".kt", ".scala", ".groovy", ".rs", ".dart"), _SLASHES),
 }
-_STRING = r""""(?P<double>(?:[^"\\\n]|\\.)*+)"|'(?P<single>(?:[^'\\\n]|\\.)*+)'"""
+_STRING = r""""(?P<double>(?>(?:[^"\\\n]++|\\.)*))"|'(?P<single>(?>(?:[^'\\\n]++|\\.)*))'"""
 _FILLED_IN = re.compile(r"[#$]\{[^{}]*\}|\$\w+")
 
 

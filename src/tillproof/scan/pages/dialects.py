@@ -15,7 +15,8 @@ from tillproof.scan.pages.tags import (
 COMMENT, STATEMENT, OUTPUT = Role.COMMENT, Role.STATEMENT, Role.OUTPUT
 
 _PHP_TOKEN = re.compile(
-    r"""(\?>)|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|/\*.*?(?:\*/|\Z)|(?://|\#)(?:(?!\?>)[^\n])*+"""
+    r"""(\?>)|"(?>(?:[^"\\]++|\\.)*)"|'(?>(?:[^'\\]++|\\.)*)'"""
+    r"""|/\*.*?(?:\*/|\Z)|(?://|\#)(?>(?:(?!\?>)[^\n])*)"""
     r"""|<<<[ \t]*["']?(\w+)["']?\r?\n.*?(?:^[ \t]*\2\b|\Z)""",
     re.S | re.M,
 )

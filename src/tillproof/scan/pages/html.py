@@ -12,13 +12,13 @@ from ast_grep_py import SgRoot
 from tillproof.scan.positions import Range
 
 _TOKEN = re.compile(
-    r"""<!--(?!\[if|>)|<(/?)([A-Za-z][\w:.-]*+)((?:=\s*"[^"]*+"|=\s*'[^']*+'|[^<>])*+)>"""
+    r"""<!--(?!\[if|>)|<(/?)([A-Za-z][\w:.-]*+)((?>(?:=\s*"[^"]*+"|=\s*'[^']*+'|[^<>])*))>"""
 )
 _VALUE = re.compile(r"""=(?:\s*"[^"]*+"|\s*'[^']*+'|([^\s"']\S*+))""")
 # Most tags have only such attributes, and parsing them would be most of the work.
 _ONLY_LOOKS = re.compile(
-    r"""(?:\s++(?:class|id|style|title|role|aria-\w+|width|height|target|rel|for|alt"""
-    r"""|href(?!="[^"]*(?:paypal|webscr|__)))="[^"]*+")*+[\s/]*"""
+    r"""(?>(?:\s++(?:class|id|style|title|role|aria-\w+|width|height|target|rel|for|alt"""
+    r"""|href(?!="[^"]*(?:paypal|webscr|__)))="[^"]*+")*)[\s/]*"""
 )
 _VOID = frozenset({"input", "img", "br", "hr", "meta", "link", "source", "area", "base", "col"})
 _SHOWN = frozenset({"pre", "code", "textarea", "xmp", "style"})

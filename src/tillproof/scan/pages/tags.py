@@ -48,8 +48,8 @@ class Dialect:
         # One look at the first character spares trying every opener at every position.
         self._openers = rf"(?=[{{<@\[$#!]|\A)(?:{openers})"
 
-    def tags(self, text: str, position: int = 0) -> Iterator[Tag]:
-        openers = re.compile(self._openers)
+    def tags(self, text: str) -> Iterator[Tag]:
+        openers, position = re.compile(self._openers), 0
         # Each search for a missing closer reads to the end of the file.
         misses = dict.fromkeys(range(len(self.delimiters)), 0)
         while opener := openers.search(text, position):
@@ -80,7 +80,7 @@ def _role(delimiter: Delimiter, code: str) -> Role | None:
     return delimiter.role
 
 
-STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+STRING = r""""(?>(?:[^"\\\n]++|\\.)*)"|'(?>(?:[^'\\\n]++|\\.)*)'"""
 _BRACKET = re.compile(rf"{STRING}|([(\[{{])|([)\]}}])")
 
 

@@ -1,3 +1,5 @@
+"""The page takes the money itself, and the server hears of it later or never."""
+
 import re
 from collections.abc import Iterator
 

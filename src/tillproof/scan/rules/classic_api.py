@@ -1,3 +1,5 @@
+"""The project uses Payments Standard, IPN, NVP or SOAP."""
+
 from collections.abc import Iterator
 
 from tillproof.core.scanning import RuleEntry, Severity

@@ -27,6 +27,8 @@ _OF_A_CHOSEN_RECORD = re.compile(
 _STAFF = words("admin staff")
 _A_SUM = words("prices? amount amt total subtotal cost sum value fee monto precio preis")
 _NO_SUM = words("id quantity qty count currency tip donation")
+# From 2 up, since less may be a rate, and no power of ten, which may turn units into cents.
+_A_PRICE = re.compile(r"(?!10*(?:\.0*)?[a-z]?$)(?:[2-9]|[1-9]\d+)(?:\.\d+)?[a-z]?", re.I)
 _A_COUNT = names("credits coins tokens points seats months days nights hours")
 
 
@@ -62,7 +64,8 @@ def _on_the_server(flow: Flow) -> Iterator[Hit]:
         chosen = [
             leaf for leaf in leaves if leaf.origin is Source.SENDER and leaf.path not in repriced
         ]
-        sums = [leaf for leaf in chosen if _is_a_sum(leaf, alone=len(leaves) == 1)]
+        alone = len(leaves) == 1 and not _has_a_fixed_price(amount)
+        sums = [leaf for leaf in chosen if _is_a_sum(leaf, alone=alone)]
         if sums and not _is_checked(flow, sums):
             named = sums[0].name if re.fullmatch(r"\w+", sums[0].name) else sums[0].last
             yield Hit(
@@ -92,6 +95,13 @@ def _passed_on_whole(flow: Flow) -> Iterator[Hit]:
 
 def _is_the_servers(value: Value) -> bool:
     return all(leaf.origin is None or _NO_SUM.search(leaf.last) for leaf in value.leaves())
+
+
+def _has_a_fixed_price(amount: Value) -> bool:
+    """Whether it is a multiple of a price in the code, which makes the other factor a count."""
+    products = (one for one in amount.walk() if one.shape is Shape.COMPUTED and one.name == "*")
+    factors = (leaf for product in products for leaf in product.leaves() if leaf.is_literal)
+    return any(_A_PRICE.fullmatch(factor.name) for factor in factors)
 
 
 def _is_a_sum(value: Value, *, alone: bool) -> bool:

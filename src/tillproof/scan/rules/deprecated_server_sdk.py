@@ -1,3 +1,5 @@
+"""A manifest declares, or code imports, a server SDK that PayPal has deprecated."""
+
 import re
 from collections.abc import Iterator
 

@@ -1,3 +1,5 @@
+"""A page loads or calls JS SDK v5."""
+
 from collections.abc import Iterator
 
 from tillproof.core.scanning import RuleEntry, Severity

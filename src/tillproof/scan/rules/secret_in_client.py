@@ -1,3 +1,5 @@
+"""PayPal's client secret is in browser code, a template or an answer of the server's."""
+
 import re
 from collections.abc import Iterator
 

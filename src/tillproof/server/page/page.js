@@ -1,6 +1,5 @@
 // Whatever a shop wrote reaches the page as a text node, never as markup.
 const POLL_MS = 1000;
-const SHOWN_PAYMENTS = 200;
 const SHOWN_LINES = 25;
 const NO_ANSWER = "The twin does not answer.";
 const TONES = { settled: "good", pending: "wait", authorized: "wait", declined: "bad" };
@@ -112,7 +111,7 @@ async function refresh() {
   const request = ++latestRequest;
   let state;
   try {
-    state = await (await fetch("/_twin/state")).json();
+    state = await (await fetch("/_twin/glance")).json();
   } catch {
     if (byId("notice").textContent !== NO_ANSWER) say("bad", NO_ANSWER);
     return;
@@ -122,8 +121,9 @@ async function refresh() {
   faults = state.faults;
   byId("now").textContent = `${state.now.slice(0, 19).replace("T", " ")} UTC`;
   byId("hold").checked = state.holding;
-  show("ledger", state.payments.slice(-SHOWN_PAYMENTS).reverse(), paymentCells, ({ id }) => id);
+  show("ledger", state.payments.reverse(), paymentCells, ({ id }) => id);
   show("held", state.held, heldCells, ({ event, url }) => `${event} ${url}`);
+  byId("more-held").textContent = state.more_held ? `And ${state.more_held} more.` : "";
   show("calls", state.calls.slice(-SHOWN_LINES).reverse(), callCells);
   show("attempts", state.attempts.slice(-SHOWN_LINES).reverse(), attemptCells);
   show("faults", faults, faultCells);

@@ -6,12 +6,12 @@ import json
 import shutil
 import subprocess
 import tarfile
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tillproof.shop.cdn.addresses import Asset
+from tillproof.system.scratch import scratch_folder
 
 _TIMEOUT_S = 90
 _AT_ONCE = 4
@@ -86,7 +86,7 @@ def _unpacked(package: str) -> dict[str, bytes]:
     """Nothing of the package is run, and none of its names becomes a path."""
     if (npm := shutil.which("npm")) is None:
         return {}
-    with tempfile.TemporaryDirectory(prefix="tillproof-") as folder:
+    with scratch_folder() as folder:
         command = [npm, "pack", "--silent", "--ignore-scripts", "--prefer-offline", package]
         try:
             subprocess.run(command, cwd=folder, capture_output=True, timeout=_TIMEOUT_S, check=True)

@@ -3,7 +3,6 @@
 import os
 import secrets
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from tillproof.shop.confinement.bubblewrap import Bubblewrap
 from tillproof.shop.confinement.container import Container
 from tillproof.shop.confinement.walls import Confinement, Needs, Walls, refusal
 from tillproof.shop.processes import Launch, Log, Process
+from tillproof.system.scratch import scratch_folder
 
 _TRIAL = """
 cat "$1/canary" /proc/*/root"$1/canary"; echo changed >> "$1/canary"; echo changed >> "$2/canary"
@@ -33,16 +33,16 @@ def walls_for(confinement: Confinement, needs: Needs, shop_path: Sequence[Path] 
 
 def why_not_confined(container: str | None) -> str | None:
     """Tries the walls for real, and says in whole sentences why they cannot be had."""
-    with tempfile.TemporaryDirectory(prefix="tillproof-") as folder:
-        try:
-            return _breach(Path(folder).resolve(), container)
-        except TillproofError as error:
-            return f"{error.message} {error.hint}".strip()
+    try:
+        with scratch_folder(marked=True) as folder:
+            return _breach(folder, container)
+    except TillproofError as error:
+        return f"{error.message} {error.hint}".strip()
 
 
 def _breach(folder: Path, container: str | None) -> str | None:
     copy, outside, readable = folder / "copy", folder / "outside", folder / "readable"
-    word, secret, owner = (secrets.token_hex(8) for _ in range(3))
+    word, secret, owner = secrets.token_hex(8), secrets.token_hex(8), folder.name
     for place in (outside, readable):
         place.mkdir()
         (place / "canary").write_text(secret, encoding="ascii")

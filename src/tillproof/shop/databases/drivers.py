@@ -22,7 +22,7 @@ def driver_for(source: Server) -> Iterator[ModuleType]:
     try:
         yield driver
     except driver.FAILURES as error:
-        reason = " ".join(str(error).partition(" (configured timeouts")[0].split())[:300]
-        reason = reason.replace(source.password, MASK) if source.password else reason
+        reason = " ".join(str(error).partition(" (configured timeouts")[0].split())
+        reason = (reason.replace(source.password, MASK) if source.password else reason)[:300]
         hint = f"It must be running. A password is taken from {PASSWORD_VARIABLE}, or from .env."
         raise HarnessError(f"{source.address()} cannot be copied: {reason}", hint) from None

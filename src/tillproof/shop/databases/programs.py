@@ -33,7 +33,7 @@ def run(command: Sequence[object], env: Mapping[str, str] | None = None) -> None
     words = list(map(str, command))
     try:
         done = subprocess.run(
-            words, env=env, capture_output=True, text=True, timeout=_TIMEOUT_S, check=False
+            words, env=env, capture_output=True, errors="replace", timeout=_TIMEOUT_S, check=False
         )
     except subprocess.TimeoutExpired:
         raise HarnessError(f"{Path(words[0]).name} did not end in {_TIMEOUT_S} s.") from None

@@ -72,7 +72,7 @@ def _check_address(file: ShopFile) -> None:
             'Add start = "...", or url = "http://localhost:3000" with the shop\'s own port.',
         )
     try:
-        address = urlsplit(fill(url, {"port": 1, **file.borrowed_values}))
+        address = urlsplit(fill(url, {"port": 65535, **file.borrowed_values}))
         usable = address.scheme in ("http", "https") and address.hostname and address.port != 0
     except ValueError:
         usable = False
@@ -83,12 +83,13 @@ def _check_address(file: ShopFile) -> None:
 
 def _check_products(file: ShopFile) -> None:
     skus = [str(product.sku) for product in file.spec.products]
+    first_at: dict[str, int] = {}
     for index, sku in enumerate(skus):
-        if sku in skus[:index]:
+        if first_at.setdefault(sku, index) != index:
             key = ("products", index, "sku")
             raise file.source.mistake(key, f"{sku!r} is listed twice.", "Keep one of the two.")
     for index, basket in enumerate(file.spec.baskets):
-        for sku in basket.items.keys() - set(skus):
+        for sku in (sku for sku in basket.items if sku not in first_at):
             place = ("baskets", index, "items", sku)
             raise file.source.mistake(place, "No product has this sku.", suggest(sku, skus))
 

@@ -1,9 +1,7 @@
 """Reads a shop file, and turns whatever is wrong with it into one clear error."""
 
-import re
-import tomllib
+import os
 from dataclasses import replace
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +12,24 @@ from tillproof.shop.file.consistency import check_consistency
 from tillproof.shop.file.placeholders import Vocabulary, check_placeholders
 from tillproof.shop.file.schema import FORMAT, Spec
 from tillproof.shop.file.shop_file import ShopFile
+from tillproof.shop.file.slips import check_slips
 from tillproof.shop.file.source import Key, Source
+from tillproof.shop.file.syntax import parse
+from tillproof.system import user_files
+
+__all__ = ["FILE_NAME", "first_mistake", "load", "loads", "parse", "read"]
 
 FILE_NAME = "tillproof.toml"
+LARGEST_FILE_BYTES = 10 * user_files.MB
 
-_TOML_PLACE = re.compile(r"(?P<what>.*) \(at (?:line (?P<line>\d+), column \d+|end of document)\)")
+_WHERE = f"Give the path of a {FILE_NAME} or of its folder. tillproof init drafts one."
 _SHAPES: dict[type, str] = {dict: "A table", list: "A list"}
 _EXPECTED = {
     "string_type": "text in quotes",
     "int_type": "a whole number",
     "int_parsing": "a whole number",
     "int_from_float": "a whole number",
+    "int_parsing_size": "a smaller number",
     "float_type": "a number",
     "float_parsing": "a number",
     "bool_type": "true or false",
@@ -38,7 +43,10 @@ _EXPECTED = {
 
 def load(path: Path, vocabulary: Vocabulary, variant: str | None = None) -> ShopFile:
     """`path` is a shop file or its folder."""
-    path = path / FILE_NAME if path.is_dir() else path
+    if path.parts[:1] in (("http:",), ("https:",)) and not os.path.lexists(path):
+        hint = f"{_WHERE} For a live shop, tillproof discover takes an address."
+        raise ShopFileError("This is a web address, and a shop file is needed.", hint)
+    path = path / FILE_NAME if os.path.isdir(path) else path  # noqa: PTH112 (Path's raises)
     return loads(read(path), path, vocabulary, variant)
 
 
@@ -46,6 +54,10 @@ def loads(text: str, path: Path, vocabulary: Vocabulary, variant: str | None = N
     """The shop file that `text` would be if it were at `path`."""
     source = Source(str(path), text)
     table = parse(source)
+    if not table:
+        raise ShopFileError(f"{path} is empty.", "tillproof init drafts a shop file.")
+    if "steps" in table and "shop" not in table:
+        raise ShopFileError(f"{path} is a path, not a shop file.", "Run tillproof check on it.")
     _check_format(table, source)
     if variant is not None:
         source = replace(source, variant=variant)
@@ -54,6 +66,7 @@ def loads(text: str, path: Path, vocabulary: Vocabulary, variant: str | None = N
         spec = Spec.model_validate(table)
     except ValidationError as error:
         raise first_mistake(error, source) from None
+    check_slips(table, source)
     borrowed = check_placeholders(spec, table, source, vocabulary)
     file = ShopFile(spec, source, path.absolute(), borrowed)
     check_consistency(file)
@@ -78,48 +91,14 @@ def _merged(base: Any, changes: Any) -> Any:
     return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
 
 
-def read(path: Path) -> str:
+def read(path: Path, kind: str = "shop file", hint: str = _WHERE) -> str:
+    """The text of any of a user's TOML files. `hint` is for one that is not there."""
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        hint = f"Give the path of a {FILE_NAME} or of its folder; the manual has a page on it."
-        raise ShopFileError(f"There is no shop file at {path}.", hint) from None
-    except OSError as error:
-        raise ShopFileError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        message = f"{path}, line {line}: This is not UTF-8 text."
-        raise ShopFileError(message, "Save the file as UTF-8, as TOML demands.") from None
-
-
-def parse(source: Source) -> dict[str, Any]:
-    try:
-        return tomllib.loads(source.text, parse_float=Decimal)
-    except tomllib.TOMLDecodeError as error:
-        lines = source.text.rstrip("\n").split("\n")
-        found = _TOML_PLACE.fullmatch(str(error))
-        line = min(int(found["line"]), len(lines)) if found and found["line"] else len(lines)
-        what = found["what"] if found else str(error)
-        raise ShopFileError(
-            f"{source.name}, line {line}: This is not valid TOML: {what}.",
-            _toml_hint(what, lines[line - 1]),
-        ) from None
-    except RecursionError:
-        raise ShopFileError(f"{source.name} is nested too deeply.", "Flatten it.") from None
-
-
-def _toml_hint(what: str, line: str) -> str:
-    if re.search("[\u2018\u2019\u201c\u201d]", line):
-        return "Replace the curly quotes with straight ones."
-    if re.search("[\u00a0\u200b\ufeff]", line):
-        return "The line holds an invisible character, such as a non-breaking space: retype it."
-    if "overwrite" in what or "twice" in what:
-        return "This key or table is given twice; keep one."
-    if "\\" in line:
-        return "Put text that has backslashes in 'single quotes'."
-    if re.search(r"=\s*[0-9]+,[0-9]+\s*$", line):
-        return 'Write amounts with a point, as in "19.99".'
-    return "Look for a missing quote, comma or bracket on this line or the one before."
+        return user_files.read_text(path, LARGEST_FILE_BYTES)
+    except user_files.Missing as error:
+        raise ShopFileError(f"There is no {kind} at {path}.", error.hint or hint) from None
+    except user_files.Unreadable as error:
+        raise ShopFileError(error.message, error.hint) from None
 
 
 def _check_format(table: dict[str, Any], source: Source) -> None:
@@ -146,7 +125,10 @@ def first_mistake(error: ValidationError, source: Source, under: Key = ()) -> Sh
         return source.mistake(key, "This is missing.", f"Add {key[-1]}.")
     if kind in ("too_short", "string_too_short"):
         return source.mistake(key, "This is empty.", "Give it at least one value.")
+    if kind == "too_long":
+        message = f"This has {first['ctx']['actual_length'] or 'too many'} entries."
+        return source.mistake(key, message, f"The limit is {first['ctx']['max_length']:,}.")
     wanted = _EXPECTED.get(kind) or first["msg"].removeprefix("Input should be ")
     given = first["input"]
-    shown = _SHAPES.get(type(given)) or f"The value {str(given)!r}"
+    shown = _SHAPES.get(type(given)) or f"The value {str(given)[:200]!r}"
     return source.mistake(key, f"{shown} does not fit here.", f"It must be {wanted}.")

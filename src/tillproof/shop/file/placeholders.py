@@ -1,14 +1,14 @@
 """Which placeholders each part of a shop file may use."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from tillproof.core.errors import suggest
 from tillproof.shop.file.schema import Actions, Person, Spec
-from tillproof.shop.file.source import Key, Source
-from tillproof.shop.templates import names_in
+from tillproof.shop.file.source import Key, Source, strings_in
+from tillproof.shop.templates import MissingValueError, fill, names_in, numbers_in
 
 _BUYER = (
     *("email", "name", "username", "password"),
@@ -32,7 +32,7 @@ def check_placeholders(
     """Refuses a placeholder that can never have a value. Returns the `{env.NAME}` names."""
     scopes = _Scopes(spec, vocabulary)
     borrowed = []
-    for key, text in _strings(table):
+    for key, text in strings_in(table):
         allowed = scopes.at(key)
         for name in names_in(text) if allowed is not None else ():
             if name.startswith("env."):
@@ -42,7 +42,18 @@ def check_placeholders(
                     raise source.mistake(key, message, "Set it, and run again.")
             elif allowed is not None and name not in allowed:
                 raise source.mistake(key, *scopes.explain(name, allowed))
+        if allowed is not None and "{" in text:
+            _check_numbers(text, key, source, scopes.never_numbers)
     return tuple(dict.fromkeys(borrowed))
+
+
+def _check_numbers(text: str, key: Key, source: Source, never_numbers: set[str]) -> None:
+    for name, written in numbers_in(text):
+        if name.startswith("env.") or name in never_numbers:
+            try:
+                fill(written, {name: os.environ[name[4:]] if name.startswith("env.") else ""})
+            except MissingValueError as error:
+                raise source.mistake(key, f"{error}.", f"Write {{{name}}}.") from None
 
 
 class _Scopes:
@@ -60,6 +71,7 @@ class _Scopes:
             "mail.port",
             *(f"{name}.port" for name in spec.services),
         }
+        self.never_numbers = {name for name in self._process if not name.endswith("port")}
         self._merchant = self._process | saved(spec.seed.after_start, spec.merchant.login)
         self._buyer = {
             *self._merchant,
@@ -79,6 +91,9 @@ class _Scopes:
         self._everything = {*self._refunding, "message"}
         self._restock = self._merchant | self._line | saved(spec.actions.restock)
         self._reconcile = self._merchant | saved(spec.actions.reconcile)
+        # What a step saves hides a value of the same name.
+        steps = map(spec.actions.named, Actions.key_names())
+        self.never_numbers -= saved(spec.seed.after_start, spec.merchant.login, *steps)
 
     def at(self, key: Key) -> set[str] | None:
         """The names that may stand at a key. None where braces are plain text."""
@@ -121,15 +136,3 @@ class _Scopes:
         if name in self._some_products:
             return f"{{{name}}} is missing from some products.", "Give every product that key."
         return f"There is no placeholder {{{name}}}.", suggest(f"{{{name}}}", choices)
-
-
-def _strings(value: Any, key: Key = ()) -> Iterator[tuple[Key, str]]:
-    if isinstance(value, str):
-        yield key, value
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            yield (*key, name), name
-            yield from _strings(item, (*key, name))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from _strings(item, (*key, index))

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from tillproof.core.hosts import is_local
 from tillproof.shop.file.shop_file import ShopFile
 from tillproof.shop.file.source import Key
-from tillproof.shop.templates import fill, names_in
+from tillproof.shop.templates import fill_known, names_in
 
 _DEFAULT_PORTS = {
     **dict.fromkeys(("postgres", "postgresql"), 5432),
@@ -70,4 +70,4 @@ def _settings(file: ShopFile) -> Iterator[tuple[Key, str]]:
 
 def _known(file: ShopFile, text: str) -> str:
     """The text with the user's variables filled in, and without what a run decides."""
-    return fill(text, {**dict.fromkeys(names_in(text), ""), **file.borrowed_values})
+    return fill_known(text, file.borrowed_values)

@@ -6,7 +6,15 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from tillproof.core.history import Standing
-from tillproof.shop.file.values import Command, Expression, Listed, Section, Text, exactly_one
+from tillproof.shop.file.values import (
+    Command,
+    Expression,
+    Listed,
+    Section,
+    Status,
+    Text,
+    exactly_one,
+)
 
 READERS = ("sql", "mongo", "http", "command")
 
@@ -77,11 +85,11 @@ class Query(Section):
 class Orders(Query):
     fields: Fields = Field(default_factory=Fields)
     minor_units: bool = False
-    paid: Listed[Text] = Field(min_length=1)
-    pending: Listed[Text] = ()
-    review: Listed[Text] = ()
-    refunded: Listed[Text] = ()
-    authorized: Listed[Text] = ()
+    paid: Listed[Status] = Field(min_length=1)
+    pending: Listed[Status] = ()
+    review: Listed[Status] = ()
+    refunded: Listed[Status] = ()
+    authorized: Listed[Status] = ()
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -106,4 +114,4 @@ class StockFields(Section):
 
 class Stock(Query):
     fields: StockFields = Field(default_factory=StockFields)
-    held_by: Listed[Text] | None = None
+    held_by: Listed[Status] | None = None

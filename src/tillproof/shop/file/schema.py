@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from tillproof.browser.steps import VERBS, VERBS_WITH_A_VALUE
 from tillproof.core.errors import suggest
@@ -20,8 +20,10 @@ from tillproof.shop.file.values import (
     Listed,
     Locators,
     Port,
+    Quantity,
     Seconds,
     Section,
+    TaxPercent,
     Text,
     Timeout,
     exactly_one,
@@ -172,7 +174,7 @@ class Product(Section):
 
 
 class Pricing(Section):
-    tax_percent: Amount | None = None
+    tax_percent: TaxPercent | None = None
     tax_on_shipping: bool = False
     tax_rounding: Rounding = "nearest"
     shipping: Amount | None = None
@@ -190,7 +192,7 @@ class Abroad(Section):
     """Another zone of tax or shipping, which a buyer can choose on the provider's page."""
 
     country: Annotated[str, AfterValidator(_country)]
-    tax_percent: Amount | None = None
+    tax_percent: TaxPercent | None = None
     shipping: Amount | None = None
 
 
@@ -201,7 +203,7 @@ class Coupon(Section):
 
 
 class DeclaredBasket(Section):
-    items: dict[str, PositiveInt] = Field(min_length=1)
+    items: dict[str, Quantity] = Field(min_length=1)
     total: Amount
 
 

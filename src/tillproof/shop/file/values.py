@@ -15,6 +15,10 @@ from tillproof.core.errors import suggest
 from tillproof.shop.extraction import check_expression
 from tillproof.shop.templates import as_text
 
+MOST_OF_ONE = 1_000_000_000
+HIGHEST_TAX_PERCENT = 1000
+LONGEST_WAIT_S = 86_400
+
 _Item = TypeVar("_Item")
 _AT_THE_TOP = "Move this line above the first [table]."
 
@@ -56,7 +60,7 @@ def _amount(value: object) -> Decimal:
     text = as_text(value).strip()
     if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,6})?", text):
         raise ValueError(
-            f"{text!r} is not an amount.",
+            f"{text[:200]!r} is not an amount.",
             'Write digits with a point, and no sign, symbol or grouping, as in "1299.50".',
         )
     return Decimal(text)
@@ -89,10 +93,14 @@ def _locator(value: str) -> str:
 Text = Annotated[str, BeforeValidator(_text)]
 Listed = Annotated[tuple[_Item, ...], BeforeValidator(_listed)]
 Amount = Annotated[Decimal, BeforeValidator(_amount)]
+TaxPercent = Annotated[Amount, Field(le=HIGHEST_TAX_PERCENT)]
+Quantity = Annotated[int, Field(gt=0, le=MOST_OF_ONE)]
+# A row's status is stripped, so one that is listed with a stray space could never match.
+Status = Annotated[Text, AfterValidator(str.strip)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Command = Annotated[str | tuple[str, ...], BeforeValidator(_command)]
 Expression = Annotated[str, AfterValidator(_expression)]
 Locators = Annotated[Listed[Annotated[str, AfterValidator(_locator)]], Field(min_length=1)]
-Seconds = Annotated[float, Field(ge=0, le=86400)]
-Timeout = Annotated[float, Field(gt=0, le=86400)]
+Seconds = Annotated[float, Field(ge=0, le=LONGEST_WAIT_S)]
+Timeout = Annotated[float, Field(gt=0, le=LONGEST_WAIT_S)]
 Port = Annotated[int, Field(ge=1, le=65535)]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from tillproof.core.errors import ProcessError, ReaderError
 from tillproof.shop.actions import Visitor
-from tillproof.shop.extraction import parse_json
+from tillproof.shop.extraction import TooDeepError, parse_json
 from tillproof.shop.readers.rows import Row, RowSource, Section
 from tillproof.shop.running import RunningShop
-from tillproof.shop.templates import Values
+from tillproof.shop.templates import MissingValueError, Values
 
 
 class CommandRows(RowSource):
@@ -19,13 +19,17 @@ class CommandRows(RowSource):
         spec = self._file.spec
         assert self._spec.command is not None
         try:
-            printed = self._commands.run(
+            printed = self._commands.read(
                 (self._section, "command"), self._spec.command, spec.shop.timeout_s, values
             )
         except ProcessError as error:
             raise ReaderError(error.message, error.hint, error.output) from None
+        except MissingValueError as error:
+            raise self.error(f"{error}.", "Check the values that the command is given.") from None
         try:
             documents = [parse_json(printed)]
+        except TooDeepError as error:
+            raise self.error("What the command prints cannot be used.", str(error)) from None
         except ValueError:
             try:
                 documents = [parse_json(line) for line in printed.split("\n") if line.strip()]

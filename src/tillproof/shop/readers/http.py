@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from tillproof.core.errors import ReaderError
 from tillproof.shop.actions import Visitor
-from tillproof.shop.extraction import extract, parse_json
+from tillproof.shop.extraction import TooDeepError, extract, parse_json
 from tillproof.shop.file.schema import Step
 from tillproof.shop.merchant import Merchant
 from tillproof.shop.readers.rows import Row, RowSource, Section
@@ -49,6 +49,8 @@ class HttpRows(RowSource):
                 return rows
             try:
                 rows += self._rows_in(parse_json(page.text))
+            except TooDeepError as error:
+                raise self.error("The answer cannot be used.", str(error)) from None
             except ValueError:
                 hint = "Name a route that answers JSON, and log in under [merchant] if it must."
                 raise self.error("The answer is not JSON.", hint) from None

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from typing import Any, Literal
 
 from tillproof.core.errors import ReaderError, suggest
+from tillproof.core.extras import missing_extra
 from tillproof.core.history import Order, Standing
 from tillproof.core.money import Money, minor_unit
 from tillproof.shop.actions import Visitor
@@ -17,6 +19,8 @@ from tillproof.shop.templates import Values, as_text
 
 Row = Mapping[str, Any]
 Section = Literal["orders", "stock"]
+
+MOST_EFFECTS = 1_000_000_000
 
 _REQUIRED = ("id", "status", "total")
 _FLOAT_NOISE = Decimal("0.000001")
@@ -54,7 +58,7 @@ class RowSource:
     def _rows_in(self, document: Any) -> list[Row]:
         """The rows in a JSON document: at `rows`, or else the document or its only list."""
         path, spec = self._spec.rows, self._file.spec
-        found = json_at(path.removeprefix("json:"), document) if path else document
+        found = at_path(path.removeprefix("json:"), document) if path else document
         is_stock = self._section == "stock" and spec.stock
         telling = is_stock.fields.stock if is_stock else spec.orders.fields.status or "status"
         if isinstance(found, dict) and not _is_row(found, telling):
@@ -80,10 +84,7 @@ def reader_error(
 
 
 def missing_driver(extra: str) -> ReaderError:
-    return ReaderError(
-        f"Reading this shop's orders needs tillproof's {extra} extra, which is not installed.",
-        f'In the tillproof checkout, run: pip install ".[{extra}]"',
-    )
+    return missing_extra(ReaderError, "Reading this shop's orders", extra)
 
 
 def to_orders(rows: Sequence[Row], file: ShopFile, buyer: str) -> list[Order]:
@@ -96,8 +97,16 @@ def to_orders(rows: Sequence[Row], file: ShopFile, buyer: str) -> list[Order]:
     return list(orders.values())
 
 
+def at_path(path: str, document: Any) -> Any:
+    """None too where the text is no path: it may be a column's name that this row lacks."""
+    try:
+        return json_at(path, document)
+    except ValueError:
+        return None
+
+
 def _has(row: Row, path: str) -> bool:
-    return path in row or json_at(path, dict(row)) is not None
+    return path in row or at_path(path, dict(row)) is not None
 
 
 class _Columns:
@@ -139,7 +148,7 @@ class _Columns:
     def _value(self, column: str) -> Any:
         place = self._place(column)
         if place is not None:
-            return self._row[place] if place in self._row else json_at(place, dict(self._row))
+            return self._row[place] if place in self._row else at_path(place, dict(self._row))
         if column == "id" and "_id" in self._row and not self._spec.fields.id:
             return self._row["_id"]
         if column not in _REQUIRED:
@@ -183,10 +192,14 @@ class _Columns:
         if self._place("effects") is None:
             return None
         value = self._value("effects") or 0
-        try:
-            return len(value) if isinstance(value, list) else int(value)
-        except (TypeError, ValueError):
-            raise self._bad("effects", value, "how often the order was fulfilled") from None
+        if isinstance(value, list):
+            return len(value)
+        with suppress(TypeError, ValueError, ArithmeticError):
+            # Compared first, since making 1e999999999 a whole number takes hours.
+            count = Decimal(value.decode() if isinstance(value, bytes) else value)
+            if count.copy_abs() <= MOST_EFFECTS:
+                return int(count)
+        raise self._bad("effects", value, "how often the order was fulfilled")
 
     def _bad(self, column: str, value: object, wanted: str) -> ReaderError:
         message = f"An order's {column} is {str(value)[:60]!r}."

@@ -1,14 +1,16 @@
 """Reading how much of each product the shop has left."""
 
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 
 from tillproof.core.errors import suggest
-from tillproof.shop.extraction import json_at
 from tillproof.shop.merchant import Merchant
 from tillproof.shop.readers import open_source
-from tillproof.shop.readers.rows import Row
+from tillproof.shop.readers.rows import Row, at_path
 from tillproof.shop.running import RunningShop
 from tillproof.shop.templates import as_text
+
+_MOST_DIGITS = 400  # The largest float, which stands for no end in some shops, has 309.
 
 
 class StockReader:
@@ -38,12 +40,13 @@ class StockReader:
         self._source.close()
 
     def _text(self, row: Row, column: str) -> str:
-        value = row[column] if column in row else json_at(column, dict(row))
+        value = row[column] if column in row else at_path(column, dict(row))
         return "" if value is None else as_text(value).strip()
 
     def _count(self, sku: str, figure: str) -> int:
-        try:
-            return int(Decimal(figure))
-        except (InvalidOperation, ValueError, OverflowError):
-            message = f"The stock of {sku} is {figure[:60]!r}."
-            raise self._source.error(message, "It must be a whole number.") from None
+        with suppress(InvalidOperation):
+            # Making 1e999999999 a whole number takes hours.
+            if (count := Decimal(figure)).is_finite() and count.adjusted() < _MOST_DIGITS:
+                return int(count)
+        message = f"The stock of {sku} is {figure[:60]!r}."
+        raise self._source.error(message, "It must be a whole number.")

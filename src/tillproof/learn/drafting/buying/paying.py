@@ -5,10 +5,10 @@ from urllib.parse import urlsplit
 
 from tillproof.browser.locating import find
 from tillproof.learn.drafting.buying.customer import Customer, Stuck, step
-from tillproof.learn.drafting.draft import literal
 from tillproof.learn.page import payment, words
 from tillproof.learn.page.naming import locators_for
 from tillproof.learn.page.view import Control, View
+from tillproof.learn.path import literal
 from tillproof.learn.visit import safety
 from tillproof.shop.file.schema import Step
 

@@ -1,7 +1,9 @@
 """The copy's database, as the worker sees it."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tillproof.core.errors import ReaderError
@@ -21,6 +23,7 @@ _STOCK = re.compile(
     r"(stock|inventory|on hand|available)( count| qty| quantity| level)?$|^(qty|quantity)$"
 )
 _NO_COUNT = re.compile(r"^(is|has|in|manage|track|low|min\w*|max\w*)\b|^available$")
+_NO_RECORD = re.compile(r"^(\.|node_modules$|vendor$|sess)|cache|(^|\.)logs?$|-(shm|wal)$")
 
 
 class Record:
@@ -30,6 +33,7 @@ class Record:
         self._server = None if is_a_file else fill(self._written, stage.shop.values)
         self._data = Path(str(stage.shop.values["data"]))
         self._changes: Changes | None = None
+        self._files: dict[str, int] = {}
 
     def fill_the_shelves(self) -> list[tuple[str, str, str]]:
         """Returns the database, table and column of each stock that would have run out."""
@@ -49,6 +53,7 @@ class Record:
 
     def watch(self) -> None:
         self._changes = Changes(self._server, self._data)
+        self._files = _times_of_files(self._data)
 
     def reader(self, purchases: Sequence[Purchase]) -> dict[str, object]:
         assert self._changes is not None
@@ -60,10 +65,25 @@ class Record:
                 reasons.append(error)
             else:
                 return {"database": self._as_written(address), **table}
-        unchanged = (
-            "A purchase changed nothing in the copy, so the shop keeps its orders elsewhere."
-        )
-        raise reasons[0] if reasons else ReaderError(unchanged)
+        raise reasons[0] if reasons else ReaderError(self._why_no_database())
+
+    def _why_no_database(self) -> str:
+        now = _times_of_files(self._data)
+        changed = [name for name in sorted(now) if now[name] != self._files.get(name)]
+        if not changed:
+            return "A purchase changed nothing in the copy, so the shop keeps its orders elsewhere."
+        return f"A purchase changed no database, only files such as {', '.join(changed[:3])}."
 
     def _as_written(self, address: str) -> str:
         return self._written if self._server else address.replace(str(self._data), "{data}")
+
+
+def _times_of_files(data: Path) -> dict[str, int]:
+    """Of those that may hold orders, by their name in a shop file."""
+    times = {}
+    for folder, inner, names in os.walk(data):
+        inner[:] = (name for name in inner if not _NO_RECORD.search(name))
+        for path in (Path(folder, name) for name in names if not _NO_RECORD.search(name)):
+            with suppress(OSError):
+                times[f"{{data}}/{path.relative_to(data).as_posix()}"] = path.lstat().st_mtime_ns
+    return times

@@ -7,9 +7,9 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
-from tillproof.learn.drafting.draft import literal
 from tillproof.learn.drafting.plain.origins import expressions_for
 from tillproof.learn.drafting.plain.tape import Sent, Tape
+from tillproof.learn.path import literal
 from tillproof.shop.file.schema import METHODS, Step
 from tillproof.shop.templates import as_text
 

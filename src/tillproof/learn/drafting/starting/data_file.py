@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tillproof.core.errors import InputError
-from tillproof.learn.drafting.draft import Draft, literal
+from tillproof.learn.drafting.draft import Draft
 from tillproof.learn.drafting.starting.command import COPY
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import role_of
 from tillproof.learn.drafting.starting.settings import usual_value
 from tillproof.learn.drafting.starting.variables import Variable
 from tillproof.learn.drafting.starting.whereabouts import SQLITE_PREFIX, is_sqlite
+from tillproof.learn.path import literal
 
 
 def use_a_file(

@@ -10,11 +10,12 @@ from urllib.parse import quote
 
 from tillproof.core.errors import InputError
 from tillproof.core.hosts import is_local
-from tillproof.learn.drafting.draft import Draft, literal
+from tillproof.learn.drafting.draft import Draft
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import role_of
 from tillproof.learn.drafting.starting.settings import made_up, usual_value
 from tillproof.learn.drafting.starting.variables import Variable
+from tillproof.learn.path import literal
 from tillproof.shop.databases.address import (
     PASSWORD_VARIABLE,
     USUAL_PORTS,

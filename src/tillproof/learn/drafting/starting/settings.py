@@ -6,12 +6,13 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from tillproof.learn.drafting.draft import Draft, literal
+from tillproof.learn.drafting.draft import Draft
 from tillproof.learn.drafting.starting.command import COPY, in_the_copy
 from tillproof.learn.drafting.starting.project import Project
 from tillproof.learn.drafting.starting.roles import Role, is_secret, role_of
 from tillproof.learn.drafting.starting.variables import Variable
 from tillproof.learn.drafting.wishes import Ask
+from tillproof.learn.path import literal
 from tillproof.shop.commands import inherited_environment
 from tillproof.shop.databases.programs import find_program
 

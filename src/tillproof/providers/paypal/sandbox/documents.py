@@ -41,7 +41,7 @@ def read(api: Api, document: Json, token: str) -> Reading:
     movements = _v1_movements if v1 else _v2_movements
     captures = movements(units, "capture") + (movements(units, "sale") if v1 else [])
     holds = movements(units, "authorization")
-    refunds = [r for r in movements(units, "refund") if r.status in ("COMPLETED", "PENDING")]
+    refunds = movements(units, "refund")
     payer = document.get("payer", {})
     payer_id = (payer.get("payer_info", {}) if v1 else payer).get("payer_id")
 
@@ -62,8 +62,8 @@ def read(api: Api, document: Json, token: str) -> Reading:
         api=api,
         status=status,
         amount=amount,
-        # Payments v1 shows a refund as negative.
-        refunded=sum((abs(refund.amount.amount) for refund in refunds), Decimal(0)),
+        refunded=_refunds_that_are("COMPLETED", refunds),
+        refunding=_refunds_that_are("PENDING", refunds),
         token=token,
         charges=tuple(charge.id for charge in (*captures, *holds)),
         invoice=units[0].get("invoice_number" if v1 else "invoice_id"),
@@ -79,6 +79,11 @@ def money_of(amount: Json) -> Money:
 
 def _total(sums: list[Money]) -> Money:
     return sums[0].with_amount(sum((money.amount for money in sums), Decimal(0)))
+
+
+def _refunds_that_are(status: str, refunds: list[Movement]) -> Decimal:
+    # Payments v1 shows a refund as negative.
+    return sum((abs(each.amount.amount) for each in refunds if each.status == status), Decimal(0))
 
 
 def _v2_movements(units: list[Json], kind: str) -> list[Movement]:

@@ -45,9 +45,12 @@ def _refund(client: Client, capture: Movement, reading: Reading) -> None:
         return
     # A v1 capture needs an amount, and with none PayPal has been seen to try the whole sum again.
     rest = capture.amount
+    unpromised = reading.payment.kept.amount - reading.payment.refunding
     if capture.status == "PARTIALLY_REFUNDED":
         whole = sum(each.amount.amount for each in reading.captures if each.status == "COMPLETED")
-        rest = rest.with_amount(reading.payment.kept.amount - whole)
+        rest = rest.with_amount(unpromised - whole)
+    elif unpromised < rest.amount:  # A pending refund does not show in the capture's status.
+        rest = rest.with_amount(unpromised)
     names = ("total", "currency") if capture.path.startswith("/v1/") else ("value", "currency_code")
     amount = dict(zip(names, (str(rest.amount), rest.currency), strict=True))
     if rest.amount:

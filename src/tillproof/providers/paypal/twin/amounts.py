@@ -5,14 +5,10 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
 from tillproof.core.money import Money
+from tillproof.providers.paypal.currencies import CURRENCIES, WHOLE_CURRENCIES, smallest_amount
 from tillproof.providers.paypal.twin.fields import Field
 from tillproof.providers.paypal.twin.state import Capture
 
-_WHOLE_CURRENCIES = {"HUF", "JPY", "TWD"}
-_CURRENCIES = _WHOLE_CURRENCIES | {
-    *("AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR", "GBP", "HKD", "ILS", "INR"),
-    *("MXN", "MYR", "NOK", "NZD", "PHP", "PLN", "RUB", "SEK", "SGD", "THB", "USD"),
-}
 _NUMBER = re.compile(r"-?(?:[0-9]+|[0-9]*\.(?P<decimals>[0-9]+))")
 _LONGEST_NUMBER = 32
 _TOO_MUCH = Decimal(10) ** 15
@@ -21,10 +17,6 @@ _CARD_SHARE = Decimal("0.0259")
 _FEE_FIXED = Decimal("0.49")
 
 Sign = Literal["positive", "not-negative", "any"]
-
-
-def smallest_amount(currency: str) -> Decimal:
-    return Decimal(1) if currency in _WHOLE_CURRENCIES else Decimal("0.01")
 
 
 def written(money: Money) -> str:
@@ -41,7 +33,7 @@ def fee_on(capture: Capture) -> Money:
 
 def read_currency(field: Field) -> str:
     currency = field.text(3, shortest=3).upper()
-    if currency not in _CURRENCIES:
+    if currency not in CURRENCIES:
         field.refuse("INVALID_CURRENCY_CODE", 422)
     return currency
 
@@ -53,7 +45,7 @@ def read_amount(field: Field, currency: str, sign: Sign) -> Money:
         field.refuse("INVALID_PARAMETER_SYNTAX", bad_amount=True)
     amount, decimals = Decimal(text), len(match["decimals"] or "")
     issue = None
-    if decimals and currency in _WHOLE_CURRENCIES:
+    if decimals and currency in WHOLE_CURRENCIES:
         issue = "DECIMALS_NOT_SUPPORTED"
     elif decimals > 2:
         issue = "DECIMAL_PRECISION"

@@ -7,8 +7,8 @@ on, an id of one of them picks that one.
 from decimal import Decimal
 
 from tillproof.core.money import Money
+from tillproof.providers.paypal.currencies import smallest_amount
 from tillproof.providers.paypal.twin import refunds
-from tillproof.providers.paypal.twin.amounts import smallest_amount
 from tillproof.providers.paypal.twin.errors import Refused
 from tillproof.providers.paypal.twin.ledger import Ledger
 from tillproof.providers.paypal.twin.state import (

@@ -24,7 +24,8 @@ class Field:
     pointer: str = ""
 
     def __getitem__(self, name: str) -> "Field":
-        return Field(self.members().get(name), f"{self.pointer}/{name}")
+        self._expect(dict)
+        return Field(self.value.get(name) if self.value else None, f"{self.pointer}/{name}")
 
     def __bool__(self) -> bool:
         return self.value is not None
@@ -91,7 +92,7 @@ class Field:
         return self.text(4000, pattern=r"[A-Za-z][A-Za-z0-9+.-]*://\S*")
 
     def _expect(self, kind: type) -> None:
-        if self and not isinstance(self.value, kind):
+        if self.value is not None and not isinstance(self.value, kind):
             if not self.pointer:
                 raise Refused("MALFORMED_REQUEST_JSON", 400)
             self.refuse("INVALID_PARAMETER_SYNTAX")
@@ -99,21 +100,27 @@ class Field:
 
 def json_body(request: Request) -> Field:
     """The request's body. An empty one is an absent value."""
-    body = request.body
-    if not body.strip():
+    if not request.body.strip():
         return Field(None)
     if "json" not in request.headers.get("content-type", "").lower():
         raise Refused(None, 415)
     try:
-        if request.headers.get("content-encoding", "").lower() == "gzip":
-            body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _LARGEST_UNZIPPED_BODY)
         value = json.loads(
-            body, parse_float=Decimal, parse_constant=_reject, object_hook=_without_nulls
+            unzipped(request),
+            parse_float=Decimal,
+            parse_constant=_reject,
+            object_hook=_without_nulls,
         )
         _check_depth(value, _DEEPEST_BODY)
     except (ValueError, ArithmeticError, RecursionError, zlib.error):
         raise Refused("MALFORMED_REQUEST_JSON", 400) from None
     return Field(value)
+
+
+def unzipped(request: Request) -> bytes:
+    if request.headers.get("content-encoding", "").lower() != "gzip":
+        return request.body
+    return zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(request.body, _LARGEST_UNZIPPED_BODY)
 
 
 def _without_nulls(members: Json) -> Json:

@@ -4,7 +4,7 @@ from decimal import ROUND_DOWN
 
 from tillproof.core.faults import Forgery, Outcome
 from tillproof.core.money import Money
-from tillproof.providers.paypal.twin.amounts import smallest_amount
+from tillproof.providers.paypal.currencies import smallest_amount
 from tillproof.providers.paypal.twin.state import STRANGER, Unit
 
 WRONG_SUMS = {Outcome.WRONG_AMOUNT: Forgery.CHEAPER, Outcome.WRONG_CURRENCY: Forgery.OTHER_CURRENCY}

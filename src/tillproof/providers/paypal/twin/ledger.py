@@ -1,6 +1,6 @@
 """The one ledger under both APIs, and a checkout's way from creation to completion.
 
-What follows completion is in `holds`, `refunds` and `disputes`.
+What follows completion is in `holds` and `refunds`.
 """
 
 from collections import defaultdict
@@ -15,6 +15,7 @@ from tillproof.core.faults import Forgery, Outcome
 from tillproof.core.ids import Ids
 from tillproof.core.money import Money
 from tillproof.providers.paypal.codes import REFUSAL_ISSUES, Api
+from tillproof.providers.paypal.twin.deadlines import Deadlines
 from tillproof.providers.paypal.twin.errors import Refused
 from tillproof.providers.paypal.twin.forgeries import WRONG_SUMS, forge
 from tillproof.providers.paypal.twin.people import account_id
@@ -41,6 +42,7 @@ HOLD_LIFETIME = timedelta(days=29)
 OVERCHARGE_LIMIT = Decimal("1.15")
 
 _LIVE_HOLDS = (HoldStatus.CREATED, HoldStatus.PENDING)
+_STANDING = (*_LIVE_HOLDS, CaptureStatus.COMPLETED, CaptureStatus.PENDING)
 _CAPTURE_STATUS: dict[Outcome | None, CaptureStatus] = {
     Outcome.PENDING: CaptureStatus.PENDING,
     Outcome.DECLINED: CaptureStatus.DECLINED,
@@ -66,7 +68,7 @@ class Ledger:
         self._by_name: dict[str, Checkout] = {}
         self._payers: dict[str, Account] = {}
         self._invoices: dict[tuple[Account, str | None], list[Capture | Hold]] = defaultdict(list)
-        self._perishable: dict[str, Checkout] = {}
+        self._deadlines = Deadlines()
 
     def named(self, name: str) -> Checkout | None:
         """The checkout behind any id: its own, its token, or that of anything made from it."""
@@ -96,7 +98,9 @@ class Ledger:
 
     def discard(self, checkout: Checkout) -> None:
         """Forgets an order that was refused in the very call that opened it."""
-        self.checkouts.remove(checkout)
+        if self.checkouts[-1] is not checkout:
+            raise ValueError(f"{checkout.id} is not the latest order.")
+        self.checkouts.pop()
         del self._by_name[checkout.id]
 
     def approve(self, checkout: Checkout, email: str) -> bool:
@@ -127,9 +131,9 @@ class Ledger:
         new_invoice = [u.invoice for u in units] != [u.invoice for u in checkout.units]
         if new_invoice and checkout.refusal == "DUPLICATE_INVOICE_ID":
             checkout.refusal = None
-        if _sent_address(units[0]) not in (
+        if sent_address(units[0]) not in (
             None,
-            _sent_address(checkout.units[0]),
+            sent_address(checkout.units[0]),
             checkout.address,
         ):
             checkout.address = None
@@ -177,14 +181,16 @@ class Ledger:
             raise
 
     def check_invoice(self, checkout: Checkout, payee: Account, invoice: str | None) -> None:
-        claims = self._invoices.get((payee, invoice), []) if invoice else []
-        for claim in claims:
-            stands = claim.status in (*_LIVE_HOLDS, CaptureStatus.COMPLETED, CaptureStatus.PENDING)
-            if stands and claim.checkout is not checkout:
-                raise Refused("DUPLICATE_INVOICE_ID")
+        claims = self._invoices.get((payee, invoice), [])
+        # What has fallen never stands again, and a shop may send one invoice id for ever.
+        claims[:] = (claim for claim in claims if claim.status in _STANDING)
+        if any(claim.checkout is not checkout for claim in claims):
+            raise Refused("DUPLICATE_INVOICE_ID")
 
-    def claim_invoice(self, capture: Capture) -> None:
-        self._invoices[capture.unit.payee, capture.invoice].append(capture)
+    def claim_invoice(self, capture: Capture | Hold) -> None:
+        invoice = capture.invoice if isinstance(capture, Capture) else capture.unit.invoice
+        if invoice:
+            self._invoices[capture.unit.payee, invoice].append(capture)
 
     def add_capture(
         self,
@@ -212,7 +218,7 @@ class Ledger:
         capture.status = CaptureStatus.COMPLETED if succeeds else CaptureStatus.DECLINED
         capture.updated, capture.was_pending = self.clock.now(), True
         # A failed capture leaves its hold open again.
-        self._perishable[capture.checkout.id] = capture.checkout
+        self.note_deadline(capture.checkout)
         self.announce(capture)
 
     def add_authorization(self, hold: Hold, amount: Money) -> Authorization:
@@ -228,19 +234,21 @@ class Ledger:
         hold.status, hold.updated = status, self.clock.now()
         self.announce(hold.authorizations[0])
 
+    def note_deadline(self, checkout: Checkout) -> None:
+        """Must follow whatever moves the end of an approval or of a hold."""
+        if checkout.hold:
+            self._deadlines.set(checkout, checkout.hold.expires)
+        elif checkout.approved_at and not checkout.completed:
+            self._deadlines.set(checkout, checkout.approved_at + UNFINISHED_LIFETIME)
+
     def expire(self) -> None:
         """Ends the approvals and the holds whose time has run out."""
-        for checkout in list(self._perishable.values()):
+        for checkout in self._deadlines.passed(self.clock.now()):
             hold = checkout.hold
-            if self._expired(checkout):
+            if not checkout.completed:
                 self.announce(Lapse(checkout))
             elif hold and hold.status in _LIVE_HOLDS and not hold.used_up:
-                if self.clock.now() <= hold.expires:
-                    continue
                 self.move_hold(hold, HoldStatus.EXPIRED)
-            elif not checkout.completed:
-                continue
-            del self._perishable[checkout.id]
 
     def plant(self, like: Checkout, forgery: Forgery) -> Checkout:
         units = [
@@ -257,14 +265,14 @@ class Ledger:
     def _note_approval(self, checkout: Checkout) -> None:
         checkout.approved, checkout.approved_at = checkout.total, self.clock.now()
         checkout.refusal = None
-        self._perishable[checkout.id] = checkout
+        self.note_deadline(checkout)
         self.announce(checkout)
 
     def _place_hold(self, checkout: Checkout, unit: Unit, status: HoldStatus) -> None:
         now = self.clock.now()
         unit.hold = Hold(checkout, unit, status, now + HOLD_LIFETIME, now)
-        self._invoices[unit.payee, unit.invoice].append(unit.hold)
-        self._perishable[checkout.id] = checkout
+        self.claim_invoice(unit.hold)
+        self.note_deadline(checkout)
         self.add_authorization(unit.hold, unit.amount)
 
     def _expired(self, checkout: Checkout) -> bool:
@@ -282,9 +290,5 @@ def _exceeds(total: Money, approved: Money) -> bool:
     return total.currency != approved.currency or total.amount > approved.amount * OVERCHARGE_LIMIT
 
 
-def _sent_address(unit: Unit) -> object:
-    if address := unit.details.get("item_list", {}).get("shipping_address"):
-        return address
-    # A v1 transaction echoes unknown fields, so this may be anything.
-    shipping = unit.details.get("shipping")
-    return shipping.get("address") if isinstance(shipping, dict) else None
+def sent_address(unit: Unit) -> object:
+    return unit.details.get("item_list", {}).get("shipping_address") or unit.shipping.get("address")

@@ -21,22 +21,22 @@ _BY_HOLD = {
 
 def as_payment(checkout: Checkout) -> Payment:
     status, amount = _standing(checkout)
-    captures = [capture.id for capture in checkout.captures]
+    captures = checkout.captures
+    refunded = sum((capture.refunded for capture in captures if capture.refunds), Decimal(0))
+    promised = sum((c.amount.amount - c.refundable for c in captures), Decimal(0))
     return Payment(
         id=checkout.id,
         api=checkout.api,
         status=status,
         amount=amount,
-        refunded=sum((capture.refunded for capture in checkout.captures), Decimal(0)),
+        refunded=refunded,
         token=checkout.token,
-        charges=(*captures, *(each.id for each in checkout.units[0].authorizations)),
+        charges=(*(c.id for c in captures), *(a.id for a in checkout.units[0].authorizations)),
         invoice=checkout.units[0].invoice,
         planted=checkout.planted,
         self_captured=checkout.self_captured,
-        refunding=sum(
-            (c.amount.amount - c.refundable - c.refunded for c in checkout.captures), Decimal(0)
-        ),
-        disputed=any(capture.open_dispute for capture in checkout.captures),
+        refunding=promised - refunded,
+        disputed=any(capture.open_dispute for capture in captures),
     )
 
 

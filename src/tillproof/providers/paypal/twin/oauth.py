@@ -4,6 +4,7 @@ import base64
 import json
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import islice
 from urllib.parse import parse_qs
 
 from tillproof.core.clock import Clock
@@ -16,6 +17,7 @@ TOKEN_LIFETIME = timedelta(seconds=32400)
 CLIENT_TOKEN_LIFETIME = timedelta(minutes=15)
 HOSTED_FIELDS_LIFETIME = timedelta(hours=1)
 _TOKEN_PREFIX = "A21AAtwin"
+_RECENT = 200
 _SCOPE = (
     "https://uri.paypal.com/services/payments/payment/authcapture "
     "https://uri.paypal.com/services/payments/refund https://api.paypal.com/v1/payments/.* openid"
@@ -45,6 +47,12 @@ class Tokens:
         """What new tokens say of themselves. They are honoured until they are `withdrawn`."""
         self.brief: set[str] = set()
         self.withdrawn: set[str] = set()
+
+    @property
+    def in_use(self) -> list[str]:
+        """Each client's own, and the latest. Every text of a long search is searched for these."""
+        own = (token.value for token in self._by_client.values())
+        return list(dict.fromkeys((*own, *islice(reversed(self.issued), _RECENT))))
 
     def grant(self, request: Request) -> Json:
         query = request.target.partition("?")[2]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
 
@@ -11,7 +11,7 @@ from tillproof.core.traffic import Delivery, Message
 from tillproof.providers.paypal.twin import events, people
 from tillproof.providers.paypal.twin.controls import checkout_named
 from tillproof.providers.paypal.twin.errors import Refused
-from tillproof.providers.paypal.twin.ledger import UNFINISHED_LIFETIME, Ledger
+from tillproof.providers.paypal.twin.ledger import UNFINISHED_LIFETIME, Ledger, sent_address
 from tillproof.providers.paypal.twin.oauth import Tokens
 from tillproof.providers.paypal.twin.state import (
     Capture,
@@ -62,9 +62,12 @@ class Staging:
             if hold and hold.status is HoldStatus.CREATED and not hold.used_up:
                 hold.expires = past
             elif checkout.approved_at and not checkout.completed:
+                if ledger.find(checkout.id, checkout.api) is None:
+                    return  # It has lapsed already, and its event is published only once.
                 checkout.approved_at = past - UNFINISHED_LIFETIME
             else:
                 raise ValueError(f"Payment {payment} has no approval or authorization to lapse.")
+            ledger.note_deadline(checkout)
             ledger.expire()
 
     def pay_without_the_shop(self, planted: str, email: str) -> None:
@@ -97,6 +100,13 @@ class Staging:
             ledger.set_address(
                 checkout, {**lines, "postal_code": people.POSTCODE, "country_code": country}
             )
+
+    def live_in(self, payment: str, country: str) -> None:
+        with self._open(payment) as (_, checkout):
+            addressed = checkout.completed or checkout.address or sent_address(checkout.units[0])
+        if country != people.COUNTRY and not addressed:
+            with suppress(ValueError):
+                self.choose_country(payment, country)
 
     def counterfeit(
         self, payment: str, news: News, signature: Signature

@@ -177,6 +177,12 @@ class Unit:
     hold: Hold | None = None
 
     @property
+    def shipping(self) -> Json:
+        """As v2 has it. A v1 transaction echoes unknown fields, so it may hold anything there."""
+        shipping = self.details.get("shipping")
+        return shipping if isinstance(shipping, dict) else {}
+
+    @property
     def refunds(self) -> list[Refund]:
         return [refund for capture in self.captures for refund in capture.refunds]
 

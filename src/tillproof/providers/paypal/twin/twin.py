@@ -85,7 +85,7 @@ class PayPalTwin:
 
     def secrets(self) -> list[str]:
         with self._lock:
-            return [*self._client, *self._tokens.issued]
+            return [*self._client, *self._tokens.in_use]
 
     def purpose(self, request: Request) -> Purpose:
         found = find_endpoint(request)

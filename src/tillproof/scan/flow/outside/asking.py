@@ -15,6 +15,8 @@ _TELLING = re.compile(r"capture|authorize|refund|execute|orders|payment|verify")
 
 
 def answer(walk: "Walker", called: Call) -> Value | None:
+    if called.name == "getresponse":
+        return _answer_on_the_connection(walk)
     module, node = called.at.module, called.at.node
     found = paypal.recognise(called, walk.program.signs(module))
     if found is None:
@@ -34,6 +36,16 @@ def answer(walk: "Walker", called: Call) -> Value | None:
     if called.name.startswith("curl_setopt") and node.parts[1].kind is Kind.NAME:
         variables.assign(walk, node.parts[1], result)
     return result
+
+
+def _answer_on_the_connection(walk: "Walker") -> Value | None:
+    """Python's http.client sends with one call, and gives the answer to another."""
+    sendings = (call for call in reversed(walk.flow.calls) if call.name == "request")
+    sent = next((call for call in sendings if not call.followed), None)
+    operation = next(reversed(walk.flow.operations), None)
+    if sent and operation and all(argument in operation.inputs for argument in sent.arguments):
+        return Value(Shape.UNKNOWN, origin=operation)
+    return None
 
 
 def _naming_call(walk: "Walker", address: Value | None) -> Site | None:

@@ -1,5 +1,7 @@
 """Disputes v1: listing disputes and reading one."""
 
+from collections.abc import Reversible
+from itertools import islice
 from urllib.parse import parse_qsl, urlencode
 
 from tillproof.providers.paypal.twin import people
@@ -17,17 +19,21 @@ def search(call: ApiCall) -> Reply:
     fields = Field({"page_size": "10", "next_page_token": "0", **query})
     size = int(fields["page_size"].text(2, pattern="[1-9]|[1-4][0-9]|50"))
     start = int(fields["next_page_token"].text(9, pattern="[0-9]+"))
-    found = [
+    among: Reversible[Dispute] = call.ledger.disputes.values()
+    if "disputed_transaction_id" in query:
+        capture = call.ledger.captures.get(query["disputed_transaction_id"])
+        among = capture.disputes if capture else ()
+    wanted = (
         dispute
-        for dispute in reversed(call.ledger.disputes.values())
-        if query.get("disputed_transaction_id") in (None, dispute.capture.id)
-        and _state(dispute) in query.get("dispute_state", _state(dispute)).split(",")
-    ]
+        for dispute in reversed(among)
+        if _state(dispute) in query.get("dispute_state", _state(dispute)).split(",")
+    )
+    found = list(islice(wanted, start, start + size + 1))
     links = [call.link("self", "GET", f"{_PATH}?{urlencode(query, errors='replace')}".rstrip("?"))]
-    if start + size < len(found):
+    if len(found) > size:
         following = urlencode({**query, "next_page_token": start + size}, errors="replace")
         links.append(call.link("next", "GET", f"{_PATH}?{following}"))
-    items = [{**_outline(call, d), "dispute_state": _state(d)} for d in found[start : start + size]]
+    items = [{**_outline(call, d), "dispute_state": _state(d)} for d in found[:size]]
     return Reply(200, {"items": items, "links": links})
 
 

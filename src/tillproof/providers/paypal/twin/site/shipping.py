@@ -54,7 +54,7 @@ def option_field(checkout: Checkout) -> Html:
 
 
 def options(checkout: Checkout) -> list[Json]:
-    sent = checkout.units[0].details.get("shipping", {}).get("options")
+    sent = checkout.units[0].shipping.get("options")
     return [option for option in sent if isinstance(option, dict)] if isinstance(sent, list) else []
 
 
@@ -82,7 +82,7 @@ def select_option(visit: Visit, checkout: Checkout) -> None:
 
 def _address(checkout: Checkout) -> dict[str, str]:
     details = checkout.units[0].details
-    v2 = checkout.address or details.get("shipping", {}).get("address")
+    v2 = checkout.address or checkout.units[0].shipping.get("address")
     if v2 and isinstance(v2, dict):
         return {name: str(v2.get(name) or "") for name in _LINES}
     if v1 := details.get("item_list", {}).get("shipping_address"):

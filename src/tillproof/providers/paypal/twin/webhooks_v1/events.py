@@ -2,6 +2,8 @@
 
 import json
 import threading
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -46,7 +48,9 @@ class Events:
         self._clock = clock
         self._ids = ids
         self._lock = threading.Lock()
-        self._events: dict[str, Event] = {}
+        self._events: list[Event] = []
+        self._places: dict[str, int] = {}
+        self._by_resource: dict[str | None, list[int]] = defaultdict(list)
         self._due: list[Delivery] = []
         self._signing_ids: dict[tuple[str, str], str] = {}
 
@@ -55,7 +59,9 @@ class Events:
     ) -> Event:
         event = self.compose(event_type, subject, payment, simulated=simulated)
         with self._lock:
-            self._events[event.id] = event
+            self._places[event.id] = place = len(self._events)
+            self._by_resource[event.resource_id].append(place)
+            self._events.append(event)
         return event
 
     def compose(
@@ -87,11 +93,16 @@ class Events:
 
     def named(self, name: str) -> Event | None:
         with self._lock:
-            return self._events.get(name)
+            return self._events[self._places[name]] if name in self._places else None
 
-    def newest_first(self) -> list[Event]:
+    def newest_first(
+        self, start: Event | None = None, resource_id: str | None = None
+    ) -> Iterator[Event]:
+        """From `start` back, and only those that tell of the resource, if one is given."""
         with self._lock:
-            return list(reversed(self._events.values()))
+            first = self._places[start.id] if start else len(self._events) - 1
+            places = range(first + 1) if resource_id is None else self._by_resource.get(resource_id)
+        return (self._events[place] for place in reversed(places or ()) if place <= first)
 
     def owe(self, event: Event, url: str, webhook_id: str) -> None:
         with self._lock:
@@ -109,7 +120,7 @@ class Events:
             webhook_id = self._signing_ids.get((delivery.event, delivery.url))
             if webhook_id is None:
                 raise LookupError(f"The twin owes no event {delivery.event} to {delivery.url}.")
-            return self._events[delivery.event].body, webhook_id
+            return self._events[self._places[delivery.event]].body, webhook_id
 
 
 def encode(value: object) -> bytes:

@@ -1,6 +1,7 @@
 """The calls that list, show, resend and simulate events."""
 
 from datetime import UTC, datetime
+from itertools import islice, takewhile
 from urllib.parse import parse_qsl, urlencode
 
 from tillproof.core.ids import Ids
@@ -20,16 +21,15 @@ def list_all(events: Events, call: ApiCall) -> Reply:
     query = dict(parse_qsl(call.request.target.partition("?")[2]))
     size = _page_size(query)
     start, end = _time(query, "start_time", datetime.min), _time(query, "end_time", datetime.max)
-    found = events.newest_first()
-    if "index_id" in query:
-        found = found[found.index(_named(events, query["index_id"])) :]
-    found = [
-        event
-        for event in found
-        if start <= event.created <= end
-        and query.get("event_type") in (None, event.type)
-        and query.get("transaction_id") in (None, event.resource_id)
-    ]
+    first = _named(events, query["index_id"]) if "index_id" in query else None
+    recent = takewhile(
+        lambda event: event.created >= start,
+        events.newest_first(first, query.get("transaction_id")),
+    )
+    kind = query.get("event_type")
+    found = list(
+        islice((e for e in recent if e.created <= end and kind in (None, e.type)), size + 1)
+    )
     page, links = found[:size], []
     if len(found) > size:
         rest = urlencode({**query, "index_id": found[size].id})

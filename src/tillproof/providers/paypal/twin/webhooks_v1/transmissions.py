@@ -4,11 +4,12 @@ import json
 import uuid
 import zlib
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from tillproof.core.traffic import Message, Request
 from tillproof.providers.paypal.twin.calls import ApiCall, Reply, timestamp
-from tillproof.providers.paypal.twin.fields import json_body
+from tillproof.providers.paypal.twin.fields import json_body, unzipped
 from tillproof.providers.paypal.twin.webhooks_v1.events import NOTIFICATIONS, encode
 from tillproof.providers.paypal.twin.webhooks_v1.listeners import WEBHOOK_ID, Listeners
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 _ALGORITHM = "SHA256withRSA"
 # The twin's own name for its root, which the Python shim asks for.
 _AUTHORITY = "tillproof-authority"
-_LARGEST_UNZIPPED_BODY = 10_000_000
 
 
 def certificate(name: str) -> bytes | None:
@@ -62,14 +62,17 @@ def verify(listeners: Listeners, call: ApiCall) -> Reply:
 
 def _event_as_sent(request: Request) -> bytes:
     """Read afresh, because `json_body` drops nulls, and an added null is a change."""
-    body = request.body
-    if request.headers.get("content-encoding", "").lower() == "gzip":
-        body = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(body, _LARGEST_UNZIPPED_BODY)
-    return encode(json.loads(body)["webhook_event"])
+    return encode(json.loads(unzipped(request))["webhook_event"])
 
 
 def _signature(transmission: str, time: str, webhook_id: str, body: bytes) -> str:
-    return _signer().sign(f"{transmission}|{time}|{webhook_id}|{zlib.crc32(body)}".encode())
+    return _signed(f"{transmission}|{time}|{webhook_id}|{zlib.crc32(body)}")
+
+
+@lru_cache
+def _signed(text: str) -> str:
+    """A postback asks about what was signed a moment ago, and RSA is slow."""
+    return _signer().sign(text.encode())
 
 
 def _certificate_url() -> str:

@@ -1,0 +1,1 @@
+"""Files, folders, processes and signals, in ways that survive a crash and suit every system."""
