@@ -1,60 +1,49 @@
-"""Times `tillproof demo`, or `tillproof prove` on the shop given, from start to exit.
+"""Measures tillproof's speed and scale, each figure beside its baseline from the same run.
 
-With the argument `explore`, it measures the search on the careful demo shop.
+Name the benchmarks to run, or none for all. It exits 1 when a figure misses its target.
 """
 
-import json
+import argparse
+import importlib
 import os
 import platform
-import statistics
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
 import environment
 
-RUNS = 5
-SCHEDULES = 300
-MACHINE = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+SPEED = ("start", "wire", "catalogue", "express_cart", "explore")
+SCALE = ("schedules", "twin_orders", "scanned_files", "monitors")
+NAMES = (*SPEED, *SCALE, "scan_speed", "check_speed", "dashboard")
 
 
-def seconds_for(*arguments: str) -> float:
-    start = time.perf_counter()
-    command = [str(environment.BIN / "tillproof"), *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode > 1:
-        sys.exit(done.stdout + done.stderr)
-    return time.perf_counter() - start
+def measure(names: list[str]) -> bool:
+    from benchmarks.measuring import BenchmarkError
 
-
-def time_a_proof(*arguments: str) -> None:
-    seconds_for(*arguments)  # The first run does the set-up and warms the caches.
-    timed = [seconds_for(*arguments) for _ in range(RUNS)]
-    print(
-        f"tillproof {' '.join(arguments)}: median {statistics.median(timed):.1f} s, "
-        f"{min(timed):.1f} to {max(timed):.1f} s over {RUNS} runs ({MACHINE})"
-    )
-
-
-def time_the_search(jobs: int) -> None:
-    shop = str(environment.ROOT / "src" / "tillproof" / "demo")
-    flags = ["--variant", "careful", "--schedules", str(SCHEDULES), "--jobs", str(jobs)]
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder) / "report.json"
-        whole = seconds_for("explore", shop, *flags, "--json", str(report))
-        coverage = json.loads(report.read_text(encoding="utf-8"))["coverage"]
-    print(
-        f"tillproof explore {' '.join(flags)}: {coverage['schedules'] / coverage['seconds']:.1f} "
-        f"schedules a second, {whole:.1f} s from start to exit ({MACHINE})"
-    )
+    system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    print(f"{os.cpu_count()} cores, {system}\n")
+    print("| Figure | Measured | Baseline | Target |\n|---|---|---|---|", flush=True)
+    all_met = True
+    for name in names:
+        try:
+            for figure in importlib.import_module(f"benchmarks.{name}").measure():
+                verdict = {True: ": met", False: ": **missed**", None: ""}[figure.met]
+                cells = figure.name, figure.measured, figure.baseline, figure.target + verdict
+                print(f"| {' | '.join(cells)} |", flush=True)
+                all_met &= figure.met is not False
+        except BenchmarkError as error:
+            print(f"{name} has no figure. {error}", file=sys.stderr)
+            all_met = False
+    return all_met
 
 
 if __name__ == "__main__":
-    environment.install(for_tests=False)
-    if sys.argv[1:] == ["explore"]:
-        time_the_search(jobs=1)
-        time_the_search(jobs=2)
-    else:
-        time_a_proof(*(["prove", *sys.argv[1:]] if sys.argv[1:] else ["demo"]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
+    names = parser.parse_args().names or list(NAMES)
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"there is no benchmark {min(unknown)}; choose from {', '.join(NAMES)}")
+    if Path(sys.prefix).resolve() != environment.VENV.resolve():
+        environment.install(for_tests=False)
+        sys.exit(environment.run("python", __file__, *names))
+    sys.exit(0 if measure(names) else 1)

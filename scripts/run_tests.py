@@ -15,6 +15,7 @@ import environment
 
 PROGRAMS = environment.ROOT / ".programs"
 FROM_CONDA = {
+    "actionlint": "actionlint",
     "bwrap": "bubblewrap",
     "docker-compose": "docker-compose",
     "javac": "openjdk=17",
@@ -22,6 +23,7 @@ FROM_CONDA = {
     "mysqld": "mysql-server",
     "npm": "nodejs=20",
     "postgres": "postgresql",
+    "shellcheck": "shellcheck",
 }
 FROM_APT = {
     "/usr/bin/python3": ["python3"],

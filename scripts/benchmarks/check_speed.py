@@ -1,20 +1,17 @@
-"""Replays one path on an unchanged test store, by turns with a plain Playwright script of it.
-
-Usage: .venv/bin/python scripts/benchmark_check.py [REPLAYS]
-It exits 1 on a false alarm, or if a check takes over 1.3 times as long as the script.
-"""
+"""Replays one path on an unchanged test store, by turns with a plain Playwright script of it."""
 
 import json
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import environment
 
+from benchmarks.measuring import TILLPROOF, BenchmarkError, Figure, scratch_folder
 from tillproof.browser.chromium import find_chromium
 from tillproof.learn import path_file
 from tillproof.learn.path import CheckoutPath
@@ -22,7 +19,7 @@ from tillproof.shop.file.schema import Step
 from tillproof.shop.templates import fill
 
 MOST_RATIO = 1.3
-TILLPROOF = str(environment.BIN / "tillproof")
+REPLAYS = 100
 OPENING = """\
 import sys, time
 from playwright.sync_api import expect, sync_playwright
@@ -74,11 +71,11 @@ def timed(folder: Path, *command: str) -> tuple[float, str]:
     start = time.perf_counter()
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode and command[1] != "check":
-        sys.exit(done.stdout + done.stderr)
+        raise BenchmarkError(done.stdout + done.stderr)
     return time.perf_counter() - start, done.stdout
 
 
-def measure(folder: Path, url: str, replays: int) -> int:
+def compare(folder: Path, url: str, replays: int) -> Iterator[Figure]:
     timed(folder, TILLPROOF, "discover", url, "--out", "path.toml")
     script = plain_script(path_file.load(folder / "path.toml"))
     (folder / "plain.py").write_text(script, encoding="utf-8")
@@ -91,23 +88,30 @@ def measure(folder: Path, url: str, replays: int) -> int:
         plain, plain_steps = timed(folder, sys.executable, "plain.py")
         our_steps = sum(step["seconds"] for step in report["steps"])
         rounds.append((ours, plain, our_steps, float(plain_steps)))
-    medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
-    print(f"{replays} replays: {', '.join(f'{n} {status}' for status, n in statuses.items())}")
-    for name, (ours, plain) in {"Start to exit": medians[:2], "Steps alone": medians[2:]}.items():
-        print(f"{name}: check {ours:.2f} s, plain script {plain:.2f} s, ratio {ours / plain:.2f}")
-    return 0 if set(statuses) == {"up"} and medians[0] <= MOST_RATIO * medians[1] else 1
+    ours, plain, our_steps, their_steps = map(statistics.median, zip(*rounds, strict=True))
+    yield Figure(
+        f"A check from start to exit, median of {replays}",
+        f"{ours:.2f} s: {ours / plain:.2f} ×. Its steps take {our_steps:.2f} s",
+        f"a plain Playwright script: {plain:.2f} s. Its steps take {their_steps:.2f} s",
+        f"at most {MOST_RATIO} ×",
+        ours <= MOST_RATIO * plain,
+    )
+    told = ", ".join(f"{count} {status}" for status, count in statuses.items())
+    yield Figure(
+        "What those checks said", told, "an unchanged store", "all up", {*statuses} == {"up"}
+    )
 
 
-if __name__ == "__main__":
+def measure() -> Iterator[Figure]:
     serve = [sys.executable, str(environment.ROOT / "tests" / "storefronts.py"), "outfitter", "0"]
     with (
-        tempfile.TemporaryDirectory() as scratch,
+        scratch_folder() as folder,
         subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as store,
     ):
         try:
             assert store.stdout is not None
-            address = store.stdout.readline().split()[0]
-            code = measure(Path(scratch), address, int(sys.argv[1]) if sys.argv[1:] else 100)
+            if not (said := store.stdout.readline().split()):
+                raise BenchmarkError("The test store did not start. It needs PHP.")
+            yield from compare(folder, said[0], REPLAYS)
         finally:
             store.terminate()
-    sys.exit(code)
