@@ -49,7 +49,12 @@ ROWS = {
         "shop.session._MOST_REDIRECTS",
     ],
     "JSON in such an answer": ["shop.extraction.DEEPEST_ANSWER"],
+    "A `regex:` expression": ["shop.extraction.LONGEST_SEARCH_S"],
     "An order reader over HTTP": ["shop.readers.http._MOST_PAGES"],
+    "A reader's query to a database": [
+        "shop.readers.rows.MOST_ROWS",
+        "shop.readers.rows.TIMEOUT_S",
+    ],
     "What a reader's command prints": ["shop.commands._MOST_OUTPUT_MB"],
     "An order's `effects`": ["shop.readers.rows.MOST_EFFECTS"],
     "A request's body, to the twin, a stub or a control route": [
@@ -99,7 +104,7 @@ ROWS = {
     ],
     "An assistant's undecided proposals": ["desk.proposing.MOST_UNDECIDED"],
     "The arguments of an MCP call": ["mcp.toolbox.LARGEST_CALL_BYTES"],
-    "A model's answer": ["models.line.ANSWER_TOKENS"],
+    "A model's answer": ["models.line.ANSWER_TOKENS", "models.clients.LARGEST_ANSWER_BYTES"],
     "An event for the guard": ["guard.following.LARGEST_EVENT_BYTES"],
     "A quote of the guard": ["guard.quoting.MOST_ITEMS", "guard.quoting.MOST_OF_ONE"],
 }

@@ -116,5 +116,5 @@ def test_a_name_with_two_meanings_gets_both(tmp_path, name, kinds):
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     done = CliRunner().invoke(app, ["mcp"])
-    assert (done.exit_code, done.stdout) == (3, "")
+    assert (done.exit_code, done.stdout) == (2, "")
     assert 'pip install ".[mcp]"' in done.stderr

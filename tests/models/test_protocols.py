@@ -12,7 +12,7 @@ from model_servers import KEY, Drop, Hang, ModelServer, Raw, Refuse, Say, Trunca
 
 from tillproof.core.errors import InputError
 from tillproof.core.spending import Allowance, Usage
-from tillproof.models import Ending, line, open_model
+from tillproof.models import Ending, clients, line, open_model
 from tillproof.models.endpoints import find_endpoint
 from tillproof.models.model import LanguageModel
 
@@ -132,6 +132,15 @@ def test_tries_are_bounded(talk, server):
     outcome = talk(*[Refuse(529, f"Overloaded for {KEY}")] * 20)
     assert (outcome.ending, len(server.requests)) == (Ending.UNAVAILABLE, line.ATTEMPTS)
     assert outcome.usage.turns == 0
+
+
+@every_protocol
+def test_an_answer_without_end_is_cut_off_and_not_asked_for_again(talk, server, monkeypatch):
+    monkeypatch.setattr(clients, "LARGEST_ANSWER_BYTES", 100_000)
+    assert talk(Say("a" * 10_000)).ending is Ending.ANSWERED
+    outcome = talk(Say("a" * 200_000), Say("Done."))
+    assert (outcome.ending, len(server.requests)) == (Ending.UNAVAILABLE, 2)
+    assert "sent more than 100,000 bytes as one answer" in outcome.said
 
 
 @pytest.mark.parametrize("protocol", ["messages", "completions"])

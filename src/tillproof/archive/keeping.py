@@ -8,8 +8,9 @@ from tillproof.core.errors import TillproofError
 from tillproof.core.repair import Repair
 from tillproof.store import runs
 from tillproof.store.database import Database
-from tillproof.store.location import VARIABLE, Location, make_private_file
+from tillproof.store.location import VARIABLE, Location
 from tillproof.store.runs import Bundle
+from tillproof.system.files import make_unversioned
 
 
 def keep(bundle: Bundle, home: Path) -> str | None:
@@ -30,10 +31,10 @@ def _fall_back(bundle: Bundle, home: Path) -> str:
     own = "repairs/{}/repair.json" if isinstance(bundle.whole, Repair) else "runs/{}/run.json"
     try:
         if kind in ("scan", "check"):
-            make_private_file(home / ".gitignore")
+            make_unversioned(home)
             backlog.hold(bundle, home)
         else:
             (home / own.format(bundle.summary.id)).stat()
-    except (OSError, TillproofError):
+    except OSError:
         return "TILLPROOF_NO_STORE=1 stops these attempts."
     return f"It is kept in {home}, and tillproof serve or tillproof worker will take it from there."

@@ -68,7 +68,7 @@ def desk(
     """Run the purchase desk: a planner proposes, you approve, and it pays once."""
     with clear_errors():
         if not all(map(find_spec, ("starlette", "uvicorn"))):
-            raise missing_extra(HarnessError, "tillproof desk", "web")
+            raise missing_extra(InputError, "tillproof desk", "web")
         with suppress(KeyboardInterrupt):
             from tillproof.desk.entering import text_of
             from tillproof.desk.office import Choices

@@ -9,7 +9,7 @@ import typer
 
 from tillproof.cli.common import clear_errors
 from tillproof.cli.desk import Backend
-from tillproof.core.errors import HarnessError
+from tillproof.core.errors import InputError
 from tillproof.core.extras import missing_extra
 
 
@@ -32,7 +32,7 @@ def mcp(
     """Serve tools to coding agents and assistants, over MCP on stdio."""
     with clear_errors():
         if find_spec("mcp") is None:
-            raise missing_extra(HarnessError, "tillproof mcp", "mcp")
+            raise missing_extra(InputError, "tillproof mcp", "mcp")
         from tillproof.mcp.server import GROUPS, serve
         from tillproof.mcp.toolbox import Settings
 

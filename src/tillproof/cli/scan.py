@@ -140,12 +140,7 @@ def _way_to(target: str, result: "Scan") -> str:
 
 
 def _print(report: str) -> None:
-    try:
-        sys.stdout.write(report)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Under `| head`, the exit code still says what was found.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    print(report, end="", flush=True)
 
 
 def _say_aside(result: "Scan", conclude: bool, baseline: Path | None) -> None:

@@ -11,7 +11,7 @@ from tillproof.compose.image import write_build_context
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.providers import default_provider
 from tillproof.server.posting import NotPosted, check_listener
-from tillproof.system.files import write_file
+from tillproof.system.files import make_unversioned, write_file
 from tillproof.system.settings import home_folder
 from tillproof.wire.certificates import Certificates
 from tillproof.wire.switchboard import Hosts
@@ -56,10 +56,10 @@ def write_override(
     sidecar = override.Sidecar(hosts.provider, folder / "image", certificates, port, webhook)
     text = override.render(services, shops, bundles, sidecar)
     try:
+        make_unversioned(folder)
         if not certificates.cover(hosts.answered):
             certificates.issue(hosts.answered)
         write_build_context(sidecar.build_context)
-        (folder / ".gitignore").write_text("*\n", "utf-8")
     except OSError as error:
         message = f"{folder} cannot be written: {error.strerror or error}."
         raise HarnessError(message, "Set TILLPROOF_HOME to a folder that you can write.") from None

@@ -30,6 +30,7 @@ from tillproof.desk.stages import (
     stage_of,
 )
 from tillproof.guard import Commitment, Guard, Item, State, StateError, UnresolvedError
+from tillproof.system.files import make_unversioned
 
 BUYER = "owner"
 """The same under any --owner, so that no other name gets round an unknown payment."""
@@ -38,10 +39,8 @@ BUYER = "owner"
 def data_folder(home: Path, backend: Backend) -> Path:
     folder = home / "desk" / backend
     try:
-        is_new = not home.exists()
+        make_unversioned(home)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if is_new:
-            (home / ".gitignore").write_text("*\n", encoding="utf-8")
     except OSError as error:
         message = f"The desk's data cannot be kept in {home}: {error.strerror}."
         raise InputError(message, "Set TILLPROOF_HOME to a folder that you can write.") from None

@@ -10,13 +10,15 @@ from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.record import Record
 from tillproof.engine.events import Emit, Notice
 from tillproof.scenarios import Scenario
-from tillproof.system.files import replace_file
+from tillproof.system.files import make_unversioned, replace_file
 from tillproof.system.settings import home_folder as home_folder
 
 RUN = "run.json"
 FAILURES = "failures.json"
 UNLISTED = "unlisted"
 """An empty file beside a run that is not to be taken into the store as the shop's own."""
+
+_RUNS = "runs"
 
 
 class Failures(Record):
@@ -26,8 +28,12 @@ class Failures(Record):
     scenarios: tuple[Scenario, ...]
 
 
+def run_folder(run_id: str) -> Path:
+    return home_folder() / _RUNS / run_id
+
+
 def make_run_folder(run_id: str) -> Path:
-    return make_folder("runs", run_id)
+    return make_folder(_RUNS, run_id)
 
 
 def keep_unlisted(folder: Path) -> None:
@@ -39,10 +45,8 @@ def make_folder(kind: str, name: str) -> Path:
     home = home_folder()
     folder = home / kind / name
     try:
-        is_new = not home.exists()
+        make_unversioned(home)
         folder.mkdir(parents=True)
-        if is_new:
-            replace_file(home / ".gitignore", "*\n")
     except OSError as error:
         message = f"Runs cannot be saved in {home}: {error.strerror}."
         raise HarnessError(message, "Set TILLPROOF_HOME to a folder that you can write.") from None
@@ -60,7 +64,7 @@ def save(record: Record, path: Path, emit: Emit) -> None:
 def find_failure(scenario_id: str) -> tuple[Failures, Scenario]:
     """From the latest run in which it failed."""
     seen: list[str] = []
-    saved = home_folder().glob(f"runs/*/{FAILURES}")
+    saved = home_folder().glob(f"{_RUNS}/*/{FAILURES}")
     for path in sorted(saved, key=lambda path: path.stat().st_mtime, reverse=True):
         try:
             failures = Failures.model_validate_json(path.read_bytes())

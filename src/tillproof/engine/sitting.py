@@ -56,7 +56,7 @@ class Sitting:
             options=options,
             scenarios=rehearsed,
             run_id=run_id,
-            run_folder=home.home_folder() / "runs" / run_id,
+            run_folder=home.run_folder(run_id),
             attach_folder=home.home_folder() / "attach" / folder_name(file),
             cache=options.cache or cache_folder(file, home.home_folder()),
             # Not under `home`: databases put sockets here, and a socket's path must be short.

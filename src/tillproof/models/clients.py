@@ -14,10 +14,35 @@ from pydantic_ai.models import Model
 from tillproof.core.errors import InputError
 from tillproof.models.endpoints import Endpoint
 
+LARGEST_ANSWER_BYTES = 50_000_000
+
 _CHECK_TIMEOUT_S = 5
 _CONNECT_TIMEOUT_S = 15
 # Given no key at all, the SDKs look for the user's saved logins.
 _NO_KEY = "none"
+
+
+class Flood(Exception):
+    """A server has sent more than any answer holds."""
+
+
+class _Bounded(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > LARGEST_ANSWER_BYTES:
+                raise Flood(f"more than {LARGEST_ANSWER_BYTES:,} bytes")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
+
+
+async def _bound(response: httpx2.Response) -> None:
+    response.stream = _Bounded(cast(httpx2.AsyncByteStream, response.stream))
 
 
 def check(endpoint: Endpoint) -> None:
@@ -62,6 +87,7 @@ async def connect(endpoint: Endpoint | Model) -> AsyncIterator[Model]:
         verify=_tls(),
         follow_redirects=False,
         timeout=httpx2.Timeout(None, connect=_CONNECT_TIMEOUT_S),
+        event_hooks={"response": [_bound]},
     ) as http:
         yield (_anthropic if endpoint.provider == "anthropic" else _openai)(endpoint, http)
 

@@ -16,7 +16,7 @@ from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
 from tillproof.core.errors import InputError
-from tillproof.models.clients import connect
+from tillproof.models.clients import Flood, connect
 from tillproof.models.endpoints import Endpoint
 from tillproof.models.meter import Meter
 from tillproof.models.outcome import Ended, Ending
@@ -108,6 +108,11 @@ class Line:
                     # The SDKs do not check that the JSON which they get is an answer.
                     reason = f"What came back is not in the protocol's form ({error})."
                     raise errors.ModelAPIError(model.model_name, reason) from None
+                except Exception as error:
+                    if flood := _flood_behind(error):
+                        reason = f"{self._server} sent {flood} as one answer."
+                        raise Ended(Ending.UNAVAILABLE, reason) from None
+                    raise
         return None
 
     def _wait(self, error: errors.ModelAPIError, attempt: int) -> None:
@@ -146,6 +151,13 @@ class Line:
         if isinstance(error, errors.ModelQuotaExceededError):
             return InputError(f"The account at {self._server} has no credit left: {_words(error)}")
         return InputError(f"{self._server} refused the request: {_words(error)}")
+
+
+def _flood_behind(error: BaseException | None) -> Flood | None:
+    """An SDK may take it for a broken connection, which would be tried again."""
+    while error and not isinstance(error, Flood):
+        error = error.__cause__
+    return error
 
 
 def _may_pass(error: errors.ModelAPIError) -> bool:

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from tillproof.browser.steps import Gesture
 from tillproof.core.history import Exchange
 from tillproof.shop.commands import Commands
-from tillproof.shop.extraction import extract
+from tillproof.shop.extraction import TooSlowError, extract
 from tillproof.shop.file.schema import Step
 from tillproof.shop.file.source import Key
 from tillproof.shop.session import Outgoing, Page, Session
@@ -108,7 +108,11 @@ class Visitor:
             if refusal := self._refusal(key, page, step.expect):
                 return refusal
         for name, expression in step.save.items():
-            value = extract(expression, page)
+            try:
+                value = extract(expression, page)
+            except TooSlowError as slow:
+                source = self.commands.file.source
+                raise source.mistake((*key, "save", name), slow.message, slow.hint) from None
             if value is None:
                 message = f"{expression!r} finds nothing in the answer{self._excerpt(page)}"
                 return Setback((*key, "save", name), message)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tillproof.shop.session import Page
 
 DEEPEST_ANSWER = 200
+LONGEST_SEARCH_S = 5
 
 _KINDS = ("json", "css", "header", "regex", "cookie")
 _NAMES_ONLY = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
@@ -24,6 +25,15 @@ _CSS_ATTRIBUTE = re.compile(r"(?P<selector>.*?)(?:@(?P<attribute>[\w:-]+))?", re
 class TooDeepError(ValueError):
     def __init__(self) -> None:
         super().__init__(f"It is nested too deeply. The limit is {DEEPEST_ANSWER} levels.")
+
+
+class TooSlowError(Exception):
+    """The pattern's fault, and never the shop's."""
+
+    def __init__(self, expression: str) -> None:
+        self.message = f"{expression!r} searched one answer for more than {LONGEST_SEARCH_S} s."
+        self.hint = "Begin it with fixed text, and put no repeat inside another, as in (a+)+."
+        super().__init__(self.message)
 
 
 def check_expression(expression: str) -> None:
@@ -40,14 +50,14 @@ def check_expression(expression: str) -> None:
         elif kind == "css":
             _css(argument, "")
         elif kind == "regex":
-            re.compile(argument)
+            re.compile(argument)  # Python's own syntax is the contract.
     except Exception as error:  # Each library has its own kind of syntax error.
         reason = str(error).partition("\n")[0].rstrip(".")
         raise ValueError(f"{expression!r} cannot be read: {reason}.", "Check its syntax.") from None
 
 
 def extract(expression: str, page: "Page") -> Any:
-    """The value, or None when the answer does not hold it."""
+    """The value, or None when the answer does not hold it. Raises TooSlowError."""
     kind, _, argument = expression.partition(":")
     if kind == "json":
         try:
@@ -61,9 +71,17 @@ def extract(expression: str, page: "Page") -> Any:
         return next((hop[name] for hop in page.headers if name in hop), None)
     if kind == "cookie":
         return page.cookies.get(argument)
-    locations = (hop.get("location", "") for hop in page.headers)
-    for text in (page.text, *locations):
-        if match := re.search(argument, text):
+    try:
+        return _first_match(argument, page.text, *(hop.get("location", "") for hop in page.headers))
+    except TimeoutError:
+        raise TooSlowError(expression) from None
+
+
+def _first_match(pattern: str, *texts: str) -> str | None:
+    import regex  # Unlike `re`, it can be stopped.
+
+    for text in texts:
+        if match := regex.search(pattern, text, timeout=LONGEST_SEARCH_S):
             return match[1] if match.re.groups else match[0]
     return None
 

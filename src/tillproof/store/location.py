@@ -9,6 +9,7 @@ from sqlalchemy.exc import ArgumentError
 
 from tillproof.core.errors import HarnessError, InputError
 from tillproof.core.extras import missing_extra
+from tillproof.system.files import make_unversioned
 
 VARIABLE = "TILLPROOF_DATABASE_URL"
 _FORM = "Write it as postgresql://USER:PASSWORD@HOST/NAME, and an @ in the password as %40."
@@ -48,10 +49,7 @@ class Location:
 def make_private_file(file: Path) -> None:
     """For its owner's eyes only, and out of git's sight if its folder is new."""
     try:
-        is_new = not file.parent.exists()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        if is_new:
-            (file.parent / ".gitignore").write_text("*\n", encoding="utf-8")
+        make_unversioned(file.parent)
         if not file.exists():
             file.touch(mode=0o600)
     except OSError as error:

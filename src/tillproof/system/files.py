@@ -80,6 +80,13 @@ def try_writing(path: Path) -> None:
                 draft.unlink()
 
 
+def make_unversioned(folder: Path) -> None:
+    """Makes it out of git's sight. One that is there already is left as it is. Raises OSError."""
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+        replace_file(folder / ".gitignore", "*\n")
+
+
 def why_no_room(folder: Path) -> str | None:
     """Found by writing, since a quota or a lack of inodes does not show in the free space."""
     import tempfile

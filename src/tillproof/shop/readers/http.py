@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from tillproof.core.errors import ReaderError
 from tillproof.shop.actions import Visitor
-from tillproof.shop.extraction import TooDeepError, extract, parse_json
+from tillproof.shop.extraction import TooDeepError, TooSlowError, extract, parse_json
 from tillproof.shop.file.schema import Step
 from tillproof.shop.merchant import Merchant
 from tillproof.shop.readers.rows import Row, RowSource, Section
@@ -54,12 +54,18 @@ class HttpRows(RowSource):
             except ValueError:
                 hint = "Name a route that answers JSON, and log in under [merchant] if it must."
                 raise self.error("The answer is not JSON.", hint) from None
-            following = self._query.next and extract(self._query.next, page)
-            if not following:
+            if not (following := self._next_address(page)):
                 return rows
             step, values = self._later, {**values, "next": urljoin(page.url, str(following))}
         message = f"The answer goes on for more than {_MOST_PAGES} pages."
         raise self.error(message, "Ask for one buyer's orders only.")
+
+    def _next_address(self, page: Page) -> object:
+        try:
+            return self._query.next and extract(self._query.next, page)
+        except TooSlowError as slow:
+            key = (self._section, "http", "next")
+            raise self._file.source.mistake(key, slow.message, slow.hint) from None
 
     def _fetch(self, step: Step, visitor: Visitor | None, values: Values) -> Page | None:
         if visitor and self._query.actor == "buyer":

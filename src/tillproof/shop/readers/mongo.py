@@ -5,7 +5,7 @@ from typing import Any
 
 from tillproof.core.errors import suggest
 from tillproof.shop.actions import Visitor, to_json
-from tillproof.shop.readers.rows import Row, RowSource, Section, missing_driver
+from tillproof.shop.readers.rows import TIMEOUT_S, Row, RowSource, Section, missing_driver
 from tillproof.shop.running import RunningShop
 from tillproof.shop.templates import Values, fill, fill_json
 
@@ -17,7 +17,6 @@ try:
 except ImportError:
     raise missing_driver("mongo") from None
 
-_TIMEOUT_MS = 10_000
 _WRITING_STAGES = {"$out", "$merge"}
 
 
@@ -32,7 +31,9 @@ class MongoRows(RowSource):
             raise self.error("A reader may not write.", "Remove $out or $merge.")
         try:
             address = fill(self._address, shop.values)
-            self._client = pymongo.MongoClient[Any](address, timeoutMS=_TIMEOUT_MS, connect=False)
+            self._client = pymongo.MongoClient[Any](
+                address, timeoutMS=TIMEOUT_S * 1000, connect=False
+            )
             self._database = self._client.get_default_database()
         except (PyMongoError, ValueError):
             hint = 'Write it like "mongodb://127.0.0.1:27017/shop", with the database\'s name.'
@@ -42,7 +43,8 @@ class MongoRows(RowSource):
         try:
             # Through Extended JSON, a filter can say { "$oid" = "..." }.
             pipeline = json_util.loads(to_json(fill_json(self._pipeline, values)))
-            return list(self._database[self._collection].aggregate(pipeline))
+            with self._database[self._collection].aggregate(pipeline) as found:
+                return self._all_of(found)
         except ConnectionFailure as error:
             message = f"The database cannot be reached: {self._reason(error)}."
             raise self.error(message, "Check its address.", self._database_key) from None

@@ -7,7 +7,6 @@ from tillproof.shop.readers.rows import RowSource, Section
 from tillproof.shop.running import RunningShop
 from tillproof.shop.templates import Values
 
-TIMEOUT_S = 15
 _PARAMETER = re.compile(r"(?<![:\w\\]):(\w+)(?!:)")
 _UNKNOWN_NAME = re.compile(
     r"""(?:no such (?:column|table): |(?:column|relation|table) ["']?)(?:\w+\.)?(\w+)""", re.I

@@ -1,9 +1,10 @@
 """From whatever a reader found to orders."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from itertools import islice
 from typing import Any, Literal
 
 from tillproof.core.errors import ReaderError, suggest
@@ -21,6 +22,8 @@ Row = Mapping[str, Any]
 Section = Literal["orders", "stock"]
 
 MOST_EFFECTS = 1_000_000_000
+MOST_ROWS = 1_000_000
+TIMEOUT_S = 15
 
 _REQUIRED = ("id", "status", "total")
 _FLOAT_NOISE = Decimal("0.000001")
@@ -54,6 +57,18 @@ class RowSource:
     ) -> ReaderError:
         key = key or (self._section, self._spec.reader)
         return reader_error(self._file, message, hint, key, output)
+
+    def _all_of(self, found: Iterable[Any]) -> list[Row]:
+        """The rows of a database's answer."""
+        rows = list(islice(found, MOST_ROWS + 1))
+        if len(rows) > MOST_ROWS:
+            wanted = "one buyer's orders" if self._section == "orders" else "the [[products]]"
+            raise self._file.source.mistake(
+                (self._section, self._spec.reader),
+                f"The query gives more than {MOST_ROWS:,} rows.",
+                f"Ask only for {wanted}, and give every join its condition.",
+            )
+        return list(map(dict, rows))
 
     def _rows_in(self, document: Any) -> list[Row]:
         """The rows in a JSON document: at `rows`, or else the document or its only list."""

@@ -6,8 +6,8 @@ import sqlalchemy
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from tillproof.shop.actions import Visitor
-from tillproof.shop.readers.queries import TIMEOUT_S, SqlQuery
-from tillproof.shop.readers.rows import Row, Section, missing_driver
+from tillproof.shop.readers.queries import SqlQuery
+from tillproof.shop.readers.rows import TIMEOUT_S, Row, Section, missing_driver
 from tillproof.shop.running import RunningShop
 from tillproof.shop.templates import Values, fill
 
@@ -31,11 +31,14 @@ class SqlRows(SqlQuery):
         except (ArgumentError, KeyError, ValueError):
             hint = "Begin it with sqlite:///, postgresql:// or mysql://."
             raise self.error("This is no SQL address.", hint, self._database_key) from None
+        limits = {"connect_timeout": TIMEOUT_S}
+        if extra == "mysql":  # MySQL and MariaDB do not agree on a setting for it.
+            limits["read_timeout"] = TIMEOUT_S
         try:
             self._engine = sqlalchemy.create_engine(
                 url.set(drivername=driver),
                 pool_pre_ping=True,
-                connect_args={"connect_timeout": TIMEOUT_S},
+                connect_args=limits,
             )
         except ImportError:
             raise missing_driver(extra) from None
@@ -51,7 +54,7 @@ class SqlRows(SqlQuery):
                 for statement in _READ_ONLY[self._engine.dialect.name]:
                     connection.exec_driver_sql(statement)
                 found = connection.execute(self._query, dict(self._parameters(values)))
-                return [dict(row) for row in found.mappings()]
+                return self._all_of(found.mappings())
         except SQLAlchemyError as error:
             raise self._failed(error) from None
 
