@@ -80,6 +80,15 @@ def test_events_come_through_the_public_url_and_show_a_bug(tmp_path, offline):
     assert_all_refunded(proof)
 
 
+def test_a_public_port_that_is_taken_is_named_and_no_money_moves(tmp_path, offline):
+    boutique(tmp_path)
+    proof = offline("prove", *TUNNEL[:-1], "8787")  # The stand-in listens there.
+    assert proof.code == 2
+    assert "on port 8787: Address already in use" in proof.output
+    assert [payment for payment in proof.payments if payment["status"] == "settled"] == []
+    assert (proof.webhooks, processes_in(tmp_path)) == ([], [])
+
+
 def test_a_tunnel_that_leads_nowhere_leaves_the_webhook_undelivered(tmp_path, offline):
     boutique(tmp_path)
     flags = ("--only", "plain-purchase", "--public-url", "http://127.0.0.1:8700")

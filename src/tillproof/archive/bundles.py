@@ -55,22 +55,18 @@ def of_repair(repair: Repair, home: Path) -> Bundle:
 def of_scan(scan: Scan, name: str) -> Bundle:
     """For one that has just ended. It is listed under `name`."""
     started = datetime.now(UTC) - timedelta(seconds=scan.seconds)
-    return Bundle(summaries.of_scan(scan, new_id(started), started, name), scan)
+    return Bundle(summaries.of_scan(scan, new_run_id(started), started, name), scan)
 
 
 def of_check(check: Check, screenshot: bytes | None) -> Bundle:
     files = {SCREENSHOT: screenshot} if screenshot else {}
-    return Bundle(summaries.of_check(check, new_id(check.started)), check, files)
+    return Bundle(summaries.of_check(check, new_run_id(check.started)), check, files)
 
 
 def coming_from(origin: Origin, bundle: Bundle) -> Bundle:
     parts = tuple(coming_from(origin, part) for part in bundle.parts)
     summary = bundle.summary.model_copy(update={"origin": origin})
     return replace(bundle, summary=summary, parts=parts)
-
-
-def new_id(started: datetime) -> str:
-    return new_run_id(started)
 
 
 def _read(folder: Path, *inside: str) -> bytes | None:

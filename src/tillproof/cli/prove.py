@@ -9,10 +9,10 @@ from rich.console import Console
 
 from tillproof.cli.output import check_writable, open_console, write_reports
 from tillproof.cli.progress import Progress
-from tillproof.cli.storing import store
+from tillproof.cli.storing import get_ready, store
 from tillproof.core.results import Run
 from tillproof.engine import Options, ProofInterrupted, load_shop, prove
-from tillproof.engine.events import Emit
+from tillproof.engine.events import Emit, Event, Working
 from tillproof.engine.scenario_files import listed_files
 from tillproof.report import html, json, junit
 from tillproof.report.coverage import print_search
@@ -60,9 +60,16 @@ def run_and_report(
         taken.append(path)
     console = open_console()
     say(console, text(f"{doing} {file.spec.shop.name}", "bold"))
+    progress = Progress(console)
+
+    def follow(event: Event) -> None:
+        progress(event)
+        if isinstance(event, Working):  # The shop is starting, in another process.
+            get_ready()
+
     try:
-        with Progress(console) as progress:
-            run = work(progress)
+        with progress:
+            run = work(follow)
     except ProofInterrupted as interruption:
         store(interruption.run)
         _write_reports(interruption.run, reporting)

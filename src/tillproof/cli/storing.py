@@ -1,6 +1,8 @@
 """Puts a command's result into the store, whose modules load only then."""
 
 import os
+from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import typer
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
 
 def store(whole: "Whole", *, name: str = "", screenshot: bytes | None = None) -> None:
     """`name` is what a scan is listed under, and `screenshot` a check's."""
-    if os.environ.get("TILLPROOF_NO_STORE", "") not in ("", "0"):
+    if _is_off():
         _keep_out(getattr(whole, "id", None))
         return
     from tillproof.archive import bundles
@@ -34,6 +36,17 @@ def store(whole: "Whole", *, name: str = "", screenshot: bytes | None = None) ->
         bundle = bundles.of_check(whole, screenshot)
     if warning := keep(bundle, home):
         typer.echo(plain(warning), err=True)
+
+
+@cache
+def get_ready() -> None:
+    """Loads the store's modules, for a command that has to wait for something else anyway."""
+    if not _is_off():
+        import_module("tillproof.archive.keeping")
+
+
+def _is_off() -> bool:
+    return os.environ.get("TILLPROOF_NO_STORE", "") not in ("", "0")
 
 
 def _keep_out(run_id: str | None) -> None:

@@ -2,12 +2,13 @@
 
 import shlex
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tillproof.core.errors import TillproofError
+from tillproof.cli.common import clear_errors
 
 if TYPE_CHECKING:
     from tillproof.server import Twin
@@ -46,7 +47,7 @@ def twin(
     """Run the PayPal twin by itself, until Ctrl-C."""
     if context.invoked_subcommand:
         return
-    try:
+    with clear_errors(), suppress(KeyboardInterrupt):
         from tillproof.server import Twin
 
         with Twin(
@@ -60,13 +61,7 @@ def twin(
             allow_remote_webhooks=allow_remote_webhooks,
         ) as running:
             _serve(running, restricted=client_id is not None)
-    except TillproofError as error:
-        from tillproof.cli.output import report_error
-
-        report_error(error)
-        raise typer.Exit(error.exit_code) from None
-    except KeyboardInterrupt:
-        typer.echo("The twin has stopped.", err=True)
+    typer.echo("The twin has stopped.", err=True)
 
 
 def _serve(running: "Twin", *, restricted: bool) -> None:

@@ -44,9 +44,23 @@ def check_apart(file: ShopFile, options: Options) -> None:
     for key, address in _databases(file):
         if not any(mark in address for mark in own):
             raise file.source.mistake(key, "With --jobs, every copy would share this.", hint)
-    if not any(mark in file.spec.model_dump_json(exclude={"variants"}) for mark in own):
+    if not mentions(file, *own):
         message = "With --jobs, each copy needs a place of its own for its orders."
         raise file.source.mistake(("shop", "env"), message, hint)
+
+
+def has_own_data(file: ShopFile) -> bool:
+    """Whether each running copy keeps its orders to itself."""
+    try:
+        check_apart(file, Options(jobs=2))
+    except InputError:
+        return False
+    return True
+
+
+def mentions(file: ShopFile, *placeholders: str) -> bool:
+    written = file.spec.model_dump_json(exclude={"variants"})
+    return any(placeholder in written for placeholder in placeholders)
 
 
 def usual_jobs(file: ShopFile, options: Options, spare: int = 0) -> int:

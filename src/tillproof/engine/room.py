@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tillproof.core.errors import HarnessError, TillproofError
+from tillproof.engine.copies import mentions
 from tillproof.engine.job import Job
 from tillproof.system.files import why_no_room
 
@@ -33,5 +34,5 @@ def check_room(job: Job, output: str = "") -> None:
 def _written_by_the_shop(job: Job) -> list[Path]:
     if job.setup_only:
         return [job.scratch, job.cache]
-    has_data = "{data}" in job.file.spec.model_dump_json(exclude={"variants"})
+    has_data = mentions(job.file, "{data}")
     return [job.scratch] if has_data or job.file.attached else [job.scratch, job.file.folder]

@@ -4,11 +4,10 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
-from tillproof.core.errors import InputError
-from tillproof.engine.copies import check_apart
+from tillproof.engine.copies import has_own_data
 from tillproof.engine.events import Emit, Notice
 from tillproof.engine.home import home_folder
-from tillproof.engine.job import Job, Options
+from tillproof.engine.job import Job
 from tillproof.shop.file import reach
 from tillproof.system.locks import locked
 
@@ -30,9 +29,7 @@ def _what_is_shared(job: Job, *, isolated: bool) -> str | None:
     file = job.file
     if file.attached:
         return "its one running copy"
-    try:
-        check_apart(file, Options(jobs=2))
-    except InputError:
+    if not has_own_data(file):
         return "its data"
     ports = (reach.fixed_port(file), *(service.port for service in file.spec.services.values()))
     return "a port" if any(ports) and not isolated else None
