@@ -7,6 +7,7 @@ import pytest
 from guard.tills import BACK, KETTLE, WHISK
 
 from tillproof.guard import InvalidError, StateError, UnavailableError, UnresolvedError
+from tillproof.guard.books import Books
 
 UNIT = "/purchase_units/@reference_id=='default'"
 
@@ -152,8 +153,43 @@ def test_a_failed_reading_before_the_capture_says_that_no_money_has_moved(till):
     with pytest.raises(UnavailableError) as refusal:
         till.guard.pay(purchase.id)
     assert "No money has moved" in refusal.value.hint
-    assert till.guard.reconcile(purchase.id).state == "awaiting_buyer"
+    assert till.guard.reconcile(purchase.id).state == "declined"
     assert till.guard.pay(purchase.id).state == "paid"
+
+
+def test_a_buyer_who_met_an_outage_and_bought_anew_pays_once(till):
+    first = till.returning()
+    till.fault("read", "error")
+    with pytest.raises(UnavailableError):
+        till.guard.pay(first.id)
+    assert till.paid().state == "paid"
+    for event in till.events():
+        till.guard.receive(*event)
+    till.wait(minutes=2)
+    till.guard.sweep()
+    assert till.taken == 310
+
+
+def test_a_return_is_not_turned_away_if_a_sweep_has_just_collected(till, monkeypatch):
+    purchase, change = till.returning(), Books.change
+
+    def overtaken(*given):
+        monkeypatch.undo()
+        till.guard.sweep()
+        return change(*given)
+
+    till.fault("read", "error")
+    monkeypatch.setattr(Books, "change", overtaken)
+    assert till.guard.pay(purchase.id).state == "paid"
+
+
+def test_a_refused_void_does_not_make_a_pending_authorization_good(till):
+    purchase = till.returning(intent="authorize")
+    till.outcome("pending", "authorize")
+    till.guard.pay(purchase.id)
+    till.fault("void", "error", status=422)
+    assert till.guard.void(purchase.id, by="dee").state == "pending"
+    assert "authorized" not in till.states(purchase)
 
 
 @pytest.mark.parametrize("outcome", ["funding-declined", "declined", "refused", "buyer-action"])

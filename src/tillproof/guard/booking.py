@@ -79,7 +79,9 @@ def after_refusal(commitment: Commitment, refusal: Refusal, now: datetime) -> Co
     reason, verb, commitment = f"{refusal}.", commitment.call.verb, commitment.but(call=None)
     if commitment.problems:
         return to_review(commitment)
-    if verb != "collect":
+    if verb == "void":  # The authorization may still be pending.
+        return commitment.but(reason=reason)
+    if verb == "capture":
         return commitment.moved(State.AUTHORIZED, reason)
     if refusal.remedy is Remedy.BUYER_AGAIN:
         link = refusal.approval_url or commitment.approval_url
@@ -102,10 +104,10 @@ def if_interrupted(commitment: Commitment) -> Commitment:
     return commitment
 
 
-def if_held_up(commitment: Commitment) -> Commitment:
-    """Its buyer has been turned away, so it must not be collected behind their back."""
+def if_turned_away(commitment: Commitment, reason: str) -> Commitment:
+    """Its buyer has met an error and may buy anew, so it is not collected behind their back."""
     if commitment.state is State.AWAITING_BUYER:
-        return commitment.moved(State.DECLINED, "An earlier payment had to be checked first.")
+        return commitment.moved(State.DECLINED, reason)
     return commitment
 
 

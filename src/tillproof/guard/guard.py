@@ -149,8 +149,12 @@ class Guard:
             raise wrong_state(commitment, "paid before a person approves it")
         try:
             return self._carry_on(commitment, collecting.on_return, insist=commitment.state in OPEN)
-        except UnresolvedError:
-            self._books.change(commitment.id, booking.if_held_up)
+        except (UnresolvedError, UnavailableError) as error:
+            is_blocked = isinstance(error, UnresolvedError)
+            why = "An earlier payment had to be checked first." if is_blocked else error.message
+            latest = self._books.change(commitment.id, lambda c: booking.if_turned_away(c, why))
+            if latest.call or latest.capture or latest.authorization:  # Another was quicker.
+                return self._follower.fulfilled(latest.id)
             raise
 
     def reconcile(self, purchase: str) -> Commitment:
