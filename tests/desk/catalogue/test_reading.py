@@ -109,6 +109,22 @@ def test_windows_encodings_are_told_apart_and_named(read, encoding, names):
     assert f"read as {encoding}" in " ".join(catalogue.notes)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Kod;Nazwa;Cena;Ilość\nA1;Żarówka;12,99 zł;5\n"),
+        ("cp1250", "Kod;Nazwa;Cena (ZŁ);Ilość\nA1;Kawa;12,99;5\n"),
+        ("cp1250", "Kód;Název;Cena (Kč)\nA1;Čaj zelený;35,50\n"),
+        ("cp1251", "sku;name;price\nA1;USB;350\u0440\u0443\u0431.\n"),
+        ("gb18030", "sku;name;price\nA1;4K全景摄像机高清家用;3.00\nA2;无线网络路由器;4.00\n"),
+        ("cp1252", "sku;name;price\nA1;Kèfir, sakè;3,00 €\n"),
+    ],
+)
+def test_a_currency_sign_in_a_code_page_reads_as_in_utf_8(read, encoding, text):
+    saved, clean = read(text.encode(encoding)), read(text)
+    assert (saved.currency, goods(saved)) == (clean.currency, goods(clean))
+
+
 REFUSED = [
     (f"{HEAD}A;Frame;1.234;1", "line 2: the price “1.234” could mean 1234 or 1.234.*--decimal"),
     (f"{HEAD}A;Frame;1,250;1\nB;Cap;5.90;1\nC;Bell;5,90;1", "line 2.*could mean"),

@@ -19,6 +19,8 @@ _OTHERS = ["cp1250", "cp1251", "cp1253", "cp850", "mac_roman", "cp932", "gb18030
 _NOT_WESTERN = re.compile(
     r"[À-ÿ]{4}|[a-z][\u0160\u0178\u017d\u201a\u201e\u02c6†‡¿¤¢][a-z]|[A-Za-z][¹³][a-z]"
 )
+# A currency's sign tells the code page of a file that has too few other letters to go by.
+_TELLING_SIGNS = {"cp1250": "zł|kč", "cp1251": "\u0440\u0443\u0431"}
 _UTF8_AS_WESTERN = re.compile(r"Ã[¡-¿]|â\u201a¬")
 
 
@@ -48,11 +50,22 @@ def _decoded(data: bytes) -> tuple[str, str]:
     if best and best.encoding == "cp1252" and (mixed := _UTF8_AS_WESTERN.search(str(best))):
         line = str(best).count("\n", 0, mixed.start()) + 1
         raise Fault(f"line {line}", "this line is UTF-8, and other lines are not.", _SAVE)
+    if not is_wide and (told := _told_by_currency(data)):
+        return told
     if best is None or (best.encoding == "cp1252" and _NOT_WESTERN.search(str(best))):
         best = from_bytes(data, cp_isolation=_OTHERS).best() or best
     if best is None:
         raise Fault("", "it is not text in an encoding that can be told.", _SAVE)
     return str(best), best.encoding
+
+
+def _told_by_currency(data: bytes) -> tuple[str, str] | None:
+    for encoding, signs in _TELLING_SIGNS.items():
+        alone = rf'(?i)(?<![^\W\d_])(?:{signs})(?![^\s.,;|/)\]"])'
+        with suppress(UnicodeDecodeError):
+            if re.search(alone, text := data.decode(encoding)):
+                return text, encoding
+    return None
 
 
 def _bytes_of(path: Path) -> bytes:
