@@ -1,5 +1,6 @@
 """The comment, the SARIF and the exit code, with a shop that is only scanned."""
 
+import os
 import time
 
 import pytest
@@ -7,7 +8,7 @@ from github.job import git
 from github.stand_in import BOT, TOKEN
 from support import club
 
-from tillproof.github import comment
+from tillproof.github import checkout, comment
 from tillproof.github.api import Api
 from tillproof.github.workflow import Workflow
 from tillproof.scan import scan_code
@@ -219,3 +220,12 @@ def test_it_gives_up_on_a_long_limit_or_a_lasting_fault(github, publish, capsys)
     assert publish("never") == [1, 2, 4]
     printed = capsys.readouterr().out
     assert (printed.count("::warning"), TOKEN in printed, github.comments) == (2, False, [])
+
+
+def test_a_git_that_hangs_is_stopped_and_gives_no_verdict(job, monkeypatch):
+    monkeypatch.setattr(checkout, "_TIMEOUT_S", 0.2)
+    (head := job.workspace / ".git/HEAD").unlink()
+    os.mkfifo(head)  # Git waits for its writer, as it would for a dead mount.
+    outcome = job.run(fail_on="never")
+    assert (outcome.code, outcome.outputs["verdict"]) == (3, "inconclusive")
+    assert "git rev-parse did not end within 0.2 s" in outcome.log

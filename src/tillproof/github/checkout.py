@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from tillproof.core.errors import HarnessError
 from tillproof.github.workflow import Workflow
+
+_TIMEOUT_S = 120
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,13 @@ class Checkout:
         # In a container job, the checkout belongs to another user.
         command = ["git", "-c", "safe.directory=*", f"--git-dir={self.root / '.git'}", *arguments]
         try:
-            done = subprocess.run(command, cwd=self.root, capture_output=True, check=False)
+            done = subprocess.run(
+                command, cwd=self.root, capture_output=True, timeout=_TIMEOUT_S, check=False
+            )
+        except subprocess.TimeoutExpired:
+            # An empty answer would mean "no git", and a change could then pass for untouched.
+            message = f"git {arguments[0]} did not end within {_TIMEOUT_S} s in {self.root}."
+            raise HarnessError(message, "Check the runner's disk, and run the job again.") from None
         except OSError:
             return ""
         return "" if done.returncode else os.fsdecode(done.stdout)
