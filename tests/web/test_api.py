@@ -11,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from runs import failure, run
 from store.databases import KINDS, fresh
 from web.clients import client_of
+from web.samples import monitor
 
 from tillproof.archive import bundles
 from tillproof.core.results import Result, Run
@@ -83,6 +84,7 @@ def test_a_run_comes_whole_and_only_its_pictures_are_shown_in_place(client):
         ("runs?limit=99999999999999999999", 400, "limit: "),
         ("runs?since=yesterday", 400, "since: "),
         ("runs?shopp=tea", 400, "shopp: "),
+        ("runs.csv?kind=proof&kind=scan", 400, "kind: Give it only once"),
         ("monitors/none", 404, "no monitor"),
         ("checks/7/screenshot", 404, "no screenshot"),
         ("batches/none", 404, "no batch"),
@@ -113,3 +115,16 @@ def test_openapi_describes_the_routes(client):
     paths = client.get("/openapi.json").json()["paths"]
     assert {"/api/runs", "/api/runs/{run}", "/api/proofs", "/api/ask", "/metrics"} <= paths.keys()
     assert "shop" in {each["name"] for each in paths["/api/runs"]["get"]["parameters"]}
+
+
+def test_a_body_that_is_wrong_is_told_from_one_that_is_no_json(client):
+    broken = client.post("/api/proofs", content="{", headers={"Content-Type": "application/json"})
+    assert broken.json()["error"] == "The body is not valid JSON, at character 2."
+    assert "application/json" in client.post("/api/proofs", data={"shop": "a"}).json()["hint"]
+    assert client.post("/api/proofs", json={"shop": 1}).json()["hint"] == "See /openapi.json."
+
+
+def test_a_monitor_is_found_whatever_its_name_holds(tmp_path):
+    with Database(fresh("sqlite", tmp_path)) as database, client_of(database) as client:
+        monitor(database, "eu/tea", "Pay", ["up"])
+        assert client.get("/api/monitors/eu%2Ftea").json()["name"] == "eu/tea"

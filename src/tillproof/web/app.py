@@ -44,9 +44,7 @@ def make_app(site: Site) -> FastAPI:
         return refuse(request, Refused(error.status_code, said))
 
     async def invalid(request: Request, error: RequestValidationError) -> Response:
-        faults = (f"{each['loc'][-1]!s:.40}: {each['msg']}." for each in error.errors()[:5])
-        hint = "Send JSON, as application/json." if request.method == "POST" else ""
-        return refuse(request, InputError(" ".join(faults), hint or "See /openapi.json."))
+        return refuse(request, _mistake(error))
 
     app = FastAPI(
         title="tillproof",
@@ -62,3 +60,13 @@ def make_app(site: Site) -> FastAPI:
     app.include_router(metrics.router(site))
     app.include_router(pages.router(site), include_in_schema=False)
     return app
+
+
+def _mistake(error: RequestValidationError) -> InputError:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return InputError(f"The body is not valid JSON, at character {first['loc'][-1] + 1}.")
+    faults = (f"{each['loc'][-1]!s:.40}: {each['msg']}." for each in error.errors()[:5])
+    is_no_object = tuple(first["loc"]) == ("body",)
+    hint = "Send a JSON object, as application/json." if is_no_object else "See /openapi.json."
+    return InputError(" ".join(faults), hint)

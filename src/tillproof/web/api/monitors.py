@@ -25,7 +25,7 @@ def add_routes(api: APIRouter, site: Site) -> None:
         monitors = tuple(_as_shown(request, monitor) for monitor in found.monitors)
         return found.model_copy(update={"monitors": monitors})
 
-    @api.get("/monitors/{name}")
+    @api.get("/monitors/{name:path}")
     def read_monitor(
         request: Request, name: str, limit: Annotated[int, Query(ge=1, le=1000)] = 20
     ) -> MonitorDetail:
