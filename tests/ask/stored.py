@@ -83,18 +83,24 @@ def fill(database):
     with database.writing() as session:
         for bundle in bundles():
             runs.add(session, bundle)
-        monitor = Monitor(
-            name="main street",
-            url="https://street.test/",
-            stage="check",
-            every_s=60,
-            keep_s=60,
-            cap_usd=Decimal(1),
-            version=1,
-            due=datetime.now(UTC) + timedelta(days=1),
-            recipients=[Recipient(url="mailto://ann:phrase@street.test", label="ann's mail")],
-        )
-        session.add(monitor)
-        session.flush()
-        trouble = {"subject": "checkout", "trouble": "down", "step": "pay", "cause": "A 500."}
+        watch(session, "main street", "down")
+
+
+def watch(session, name, state):
+    monitor = Monitor(
+        name=name,
+        url="https://street.test/",
+        state=state,
+        stage="check",
+        every_s=60,
+        keep_s=60,
+        cap_usd=Decimal(1),
+        version=1,
+        due=datetime.now(UTC) + timedelta(days=1),
+        recipients=[Recipient(url="mailto://ann:phrase@street.test", label="ann's mail")],
+    )
+    session.add(monitor)
+    session.flush()
+    if state != "up":
+        trouble = {"subject": "checkout", "trouble": state, "step": "pay", "cause": "A 500."}
         session.add(Incident(monitor_id=monitor.id, opened=day(1), **trouble))

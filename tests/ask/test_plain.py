@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 import pytest
-from ask.stored import CAREFUL, CARELESS, CHECK, INVENTED, REPAIR, SCAN, fill
+from ask.stored import CAREFUL, CARELESS, CHECK, INVENTED, REPAIR, SCAN, fill, watch
 from sqlalchemy import delete
 from store.databases import fresh
 
@@ -107,3 +107,24 @@ def test_the_store_cannot_be_changed_through_a_question(kind, tmp_path):
 
 def test_a_run_that_did_not_play_the_scenario_says_so(database):
     assert "did not play two-tabs" in plainly(database, "Why did two-tabs fail?").notes[0]
+
+
+def test_a_run_of_another_kind_than_was_asked_for_says_so(database):
+    assert plainly(database, "What did the last search find?").notes == (
+        "No stored search fits the question, so this is a proof.",
+    )
+    assert plainly(database, "What did the last scan find?").notes == ()
+
+
+@pytest.mark.parametrize(
+    ("states", "worst", "tally"),
+    [(("up", "up"), "m0", "2 up"), (("blocked", "up", "down"), "m2", "1 down, 1 blocked, 1 up")],
+)
+def test_a_question_about_all_monitors_gets_the_worst(tmp_path, states, worst, tally):
+    with Database(fresh("sqlite", tmp_path)) as database:
+        with database.writing() as session:
+            for number, state in enumerate(states):
+                watch(session, f"m{number}", state)
+        found = plainly(database, "Is any checkout down?")
+    assert [each.monitor for each in found.monitors] == [worst]
+    assert tally in found.notes[0]

@@ -6,7 +6,13 @@ from decimal import Decimal
 
 from tillproof.ask import subject
 from tillproof.ask.consulting import consult
-from tillproof.ask.evidence import ReadOnly, citation_of, explained, monitor_explained
+from tillproof.ask.evidence import (
+    ReadOnly,
+    citation_of,
+    explained,
+    monitor_explained,
+    worst_monitor,
+)
 from tillproof.core.answer import Answer
 from tillproof.core.archive import RunSummary
 from tillproof.core.errors import InputError
@@ -65,11 +71,17 @@ def _explanation(store: ReadOnly, question: str, run: RunSummary | None) -> Answ
     with store.reading() as session:
         named, unknown = subject.runs_named(session, question)
         run = run or next(iter(named), None)
-        monitor = None if run else subject.monitor_meant(session, question)
-        if not (run or monitor):
-            run = subject.run_meant(session, question)
-    notes = tuple(f"There is no run {each}." for each in unknown[:_MOST_UNKNOWN])
-    if monitor:
+        notes = tuple(f"There is no run {each}." for each in unknown[:_MOST_UNKNOWN])
+        monitors = [] if run else subject.monitors_meant(session, question)
+        if not (run or monitors):
+            run, kind = subject.run_meant(session, question), subject.kind_meant(question)
+            if run and kind not in (None, run.kind):
+                notes += (f"No stored {kind} fits the question, so this is a {run.kind}.",)
+    if monitors:
+        monitor = monitors[0]
+        if len(monitors) > 1:
+            monitor, tally = worst_monitor(store)
+            notes += (tally,)
         text, cited = monitor_explained(store, monitor)
         return Answer(text=text, monitors=(cited,), notes=notes)
     if run is None:

@@ -1,6 +1,7 @@
 """The store as a question sees it: explained in words, over connections that cannot write."""
 
 import sqlite3
+from collections import Counter
 from datetime import UTC, datetime
 
 from sqlalchemy import NullPool, create_engine
@@ -18,6 +19,17 @@ from tillproof.report.scan_explanation import explain_scan
 from tillproof.store.database import Database
 
 _BUSY_S = 30
+_WORST_FIRST = (
+    "down",
+    "degraded",
+    "blocked",
+    "error",
+    "stopped",
+    "learning",
+    "new",
+    "up",
+    "paused",
+)
 
 
 class ReadOnly(Database):
@@ -54,6 +66,17 @@ def monitor_explained(store: ReadOnly, name: str) -> tuple[str, MonitorCitation]
     monitor = overview.describe(store, name, datetime.now(UTC))
     cited = MonitorCitation(monitor=monitor.name, status=monitor.status, detail=monitor.detail)
     return explain_monitor(monitor), cited
+
+
+def worst_monitor(store: ReadOnly) -> tuple[str, str]:
+    """Its name, and a note on how all of them stand."""
+    from tillproof.monitor import overview
+
+    found = overview.list_monitors(store, datetime.now(UTC)).monitors
+    monitors = sorted(found, key=lambda each: _WORST_FIRST.index(each.status))
+    counts = Counter(each.status for each in monitors)
+    tally = ", ".join(f"{number} {status}" for status, number in counts.items())
+    return monitors[0].name, f"There are {len(monitors)} monitors: {tally}. Name one to see it."
 
 
 def citation_of(run: RunSummary, result: Result | None = None) -> Citation:

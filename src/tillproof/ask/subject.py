@@ -45,24 +45,28 @@ def runs_named(session: Session, question: str) -> tuple[list[RunSummary], list[
     return named, [word for word in words if word not in found and RUN_ID.fullmatch(word)]
 
 
-def monitor_meant(session: Session, question: str) -> str | None:
-    """A shop of the same name comes first, unless the question says "monitor"."""
-    names = list(session.scalars(select(Monitor.name).order_by(Monitor.name)))
-    named = _best(question, ((name, name) for name in names))
+def monitors_meant(session: Session, question: str) -> list[str]:
+    """The one that it names, or all if it asks about monitors and names none.
+
+    A shop of the same name comes first, unless the question says "monitor".
+    """
+    names = list(session.scalars(select(Monitor.name)))
+    named = _best(question, ((name, name) for name in sorted(names)))
     is_about_outage = re.search(r"\bdown\b", question, re.I) and not _shop_named(session, question)
-    if is_about_outage or re.search(r"\b(monitor|incident|uptime)", question, re.I):
-        troubled = select(Monitor.name).where(Monitor.state != "up").order_by(Monitor.name)
-        return named or session.scalar(troubled.limit(1)) or (names[0] if len(names) == 1 else None)
-    if session.scalar(select(RunRow.id).limit(1)) is None:
-        return named or next(iter(names), None)
-    return named if named and not _shop_named(session, question) else None
+    is_about_monitors = is_about_outage or re.search(r"\b(monitor|incident|uptime)", question, re.I)
+    if is_about_monitors or session.scalar(select(RunRow.id).limit(1)) is None:
+        return [named] if named else names
+    return [named] if named and not _shop_named(session, question) else []
+
+
+def kind_meant(question: str) -> Kind | None:
+    word = _KIND.search(question.lower())
+    return _KINDS[word[1]] if word else None
 
 
 def run_meant(session: Session, question: str) -> RunSummary | None:
     """The latest of the shop, the kind and the scenario that it names, as far as there is one."""
-    shop = _shop_named(session, question)
-    word = _KIND.search(question.lower())
-    kind = _KINDS[word[1]] if word else None
+    shop, kind = _shop_named(session, question), kind_meant(question)
     wants_failure = bool(_TROUBLE.search(question))
     if "-" in question.replace(shop or "", "") or scenario_meant(question):
         played = []
