@@ -48,6 +48,10 @@ def test_the_readme_leads_to_every_page(pages):
     assert pages.keys() - linked == {"README.md"}
 
 
+def test_the_readme_shows_the_dashboard():
+    assert "docs/dashboard.png" in links_in(ROOT / "README.md")
+
+
 def test_the_pages_that_the_code_names_exist():
     files = (file for pattern in NAMING_PAGES for file in ROOT.glob(pattern) if file.is_file())
     code = " ".join(file.read_text("utf-8", "replace") for file in files)
