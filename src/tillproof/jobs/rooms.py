@@ -11,8 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tillproof.core.errors import TillproofError
-from tillproof.engine.copies import check_apart
-from tillproof.engine.job import Options
+from tillproof.engine.copies import has_own_data
 from tillproof.jobs.places import Place, load_startable
 from tillproof.shop.file import ShopFile, reach
 from tillproof.shop.setup import cache_folder, needs_setup
@@ -51,7 +50,7 @@ def enter(place: Place, home: Path) -> Room | None:
 
 def _needs(file: ShopFile, home: Path) -> Iterator[tuple[Path, bool]]:
     port = reach.fixed_port(file)
-    shares = port or reach.local_ports(file) or not _has_own_data(file)
+    shares = port or reach.local_ports(file) or not has_own_data(file)
     yield file.folder, bool(shares) or needs_setup(file, cache_folder(file, home))
     for number in filter(None, {port, *(service.port for service in file.spec.services.values())}):
         yield _lock_file(str(number)), True
@@ -59,14 +58,6 @@ def _needs(file: ShopFile, home: Path) -> Iterator[tuple[Path, bool]]:
 
 def _lock_file(name: str) -> Path:
     return Path(tempfile.gettempdir()) / f"tillproof.{_USER}.{name}.lock"
-
-
-def _has_own_data(file: ShopFile) -> bool:
-    try:
-        check_apart(file, Options(jobs=2))
-    except TillproofError:
-        return False
-    return True
 
 
 def _lock_by_file(room: Room, path: Path) -> bool:

@@ -155,7 +155,7 @@ class Line:
 
 def _flood_behind(error: BaseException | None) -> Flood | None:
     """An SDK may take it for a broken connection, which would be tried again."""
-    while error and not isinstance(error, Flood):
+    while error is not None and not isinstance(error, Flood):
         error = error.__cause__
     return error
 
