@@ -18,6 +18,7 @@ from tillproof.cli import app
 from tillproof.core.scanning import RuleEntry
 from tillproof.providers import default_provider
 from tillproof.providers.paypal.operations import ENDPOINTS
+from tillproof.report.scan.wording import confirming
 from tillproof.rules import RULES
 from tillproof.scan.rules import all_rules
 from tillproof.scenarios import catalogue
@@ -149,8 +150,8 @@ def scan_rules(entries: Sequence[RuleEntry]) -> str:
 
 def scan_rule(entry: RuleEntry) -> str:
     lines = [f"- **Risk.** {prose(entry.risk)}", f"- **Remedy.** {prose(entry.remedy)}"]
-    if entry.scenario:
-        lines.append(f"- **Confirm.** `tillproof prove --only {entry.scenario}`")
+    if command := confirming(entry):
+        lines.append(f"- **Confirm.** `{command}`")
     return "\n".join(lines)
 
 

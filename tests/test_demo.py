@@ -4,7 +4,14 @@ from support import Proof, tillproof
 from tillproof.demo import FOLDER, TOUR
 from tillproof.scenarios import catalogue, select
 
-FOR_OTHER_SHOPS = ("zero-decimal", "line-repriced", "other-site", "authoriz", "void-")
+FOR_OTHER_SHOPS = (
+    "zero-decimal",
+    "line-repriced",
+    "other-site",
+    "authoriz",
+    "void-",
+    "total-lowered",
+)
 
 
 @pytest.fixture(scope="module")

@@ -58,12 +58,15 @@ def call(method, path, body=None, host="api-m.sandbox.paypal.com", **headers):
         return None, {}
 
 
-def checkout(email):
+def checkout(email, shown):
     cart = carts.pop(email, {})
     sold = len(sql("select id from purchases where state = 'paid'"))
     if not cart or (QUIRK == "sells-out" and sold >= 1 and sql(FAILED)):
         return 409, {"error": "nothing to sell"}
     total = sum(PRICES[product] * count for product, count in cart.items())
+    if shown and Decimal(shown) != total and QUIRK != "trusts-the-page":
+        return 409, {"error": "the total has changed"}
+    total = Decimal(shown or total)
     if QUIRK == "subscriptions":
         call("POST", "/v1/billing/subscriptions", {"plan_id": "P-1"})
     if QUIRK == "asks-for-tax" and call("GET", "/rate", host="tax.example.com")[0] != 200:
@@ -164,9 +167,9 @@ def route(path, query, body, email):
             return 422, {"error": "not for sale"}
         cart = carts.setdefault(email, {})
         cart[line["product"]] = cart.get(line["product"], 0) + line["quantity"]
-        return 200, {}
+        return 200, {"total": str(sum(PRICES[product] * n for product, n in cart.items()))}
     if path == "/checkout":
-        return checkout(email)
+        return checkout(email, body.get("total"))
     if path == "/admin/orders" and email == "owner@example.com":
         return admin_page(query)
     return 404, {"error": "no such page"}

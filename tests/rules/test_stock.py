@@ -1,7 +1,7 @@
 from decimal import Decimal
 
 import pytest
-from histories import checkout, found, history, order, payment, seen
+from histories import BOTH, CAP, checkout, found, history, order, payment, seen
 
 from tillproof.core.history import Expectations, Mail, Step, StockCount
 from tillproof.rules import judge
@@ -46,6 +46,33 @@ def test_the_file_says_whether_an_unpaid_order_may_hold_stock(held_by, verdict, 
     end = seen(order("unpaid"), payment("created"))
     judgement = judged(caps(10), checkout(), end, caps(9), stock_held_by=held_by)
     assert (judgement.verdict, len(judgement.warnings)) == (verdict, warnings)
+
+
+def boots(count):
+    return StockCount(levels={"cap": 10, "boot": count})
+
+
+GROWN = Step(actor="buyer", action="add", text="", baskets=(CAP, BOTH), wanted=BOTH)
+SOLD_BOTH = StockCount(levels={"cap": 9, "boot": 4})
+
+
+@pytest.mark.parametrize(
+    ("boots_after_adding", "total", "others", "expected"),
+    [
+        (5, "48.00", [], [("stale-total", "310.00")]),
+        (4, "48.00", [], []),
+        (5, "358.00", [], []),
+        (5, "250.00", [], []),
+        (5, "48.00", [order("unpaid", id="o2", total="358.00")], []),
+    ],
+    ids=["shipped", "reserved for the cart", "paid for", "discounted", "held by another order"],
+)
+def test_goods_added_later_do_not_leave_with_the_smaller_payment(
+    boots_after_adding, total, others, expected
+):
+    end = seen(order(total=total), *others, payment(amount=total))
+    events = (boots(5), checkout(), GROWN, boots(boots_after_adding), end, SOLD_BOTH)
+    assert found(judged(*events).violations) == expected
 
 
 def test_the_last_unit_is_sold_once():

@@ -12,4 +12,5 @@ def test_a_rule_is_named_after_its_file():
 
 
 def test_the_confirming_scenarios_exist():
-    assert {entry.scenario for entry in ENTRIES} - {None} <= {one.id for one in catalogue()}
+    named = {each for entry in ENTRIES for each in (entry.scenario, *entry.further)}
+    assert named - {None} <= {one.id for one in catalogue()}

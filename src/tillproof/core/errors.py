@@ -71,11 +71,11 @@ def from_the_system(error: OSError) -> HarnessError:
     return HarnessError(f"The system refused{place}: {error.strerror or error}.")
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """Names the nearest choice, or all of them when none is near."""
+def suggest(word: str, choices: Iterable[str], otherwise: str = "") -> str:
+    """Names the nearest choice. When none is near, it says `otherwise`, or names them all."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     near = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.6)
     near = near or [choice for choice in by_lower_case if word and choice.startswith(word.lower())]
     if near:
         return f"Did you mean {by_lower_case[near[0]]}?"
-    return f"Choose from: {', '.join(sorted(by_lower_case.values()))}."
+    return otherwise or f"Choose from: {', '.join(sorted(by_lower_case.values()))}."

@@ -68,6 +68,8 @@ class RuleEntry(Record):
     remedy: str
     scenario: str | None
     """The scenario of `prove` that would confirm a finding."""
+    further: tuple[str, ...] = ()
+    """The scenarios for its other kinds of finding."""
 
 
 class ApiUse(Record):

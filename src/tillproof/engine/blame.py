@@ -9,11 +9,14 @@ from tillproof.engine.buyer import Buyer
 from tillproof.rules.accounted import accounted
 from tillproof.rules.matching import given_back
 from tillproof.rules.refunds import refunds
+from tillproof.rules.verdict import violations_of
 from tillproof.shop.file import ShopFile
+from tillproof.shop.file.status_filter import filters_by_status
 
 _RATE_LIMITED = "The shop limits how often it is called; shop.pace_s slows the buyer down."
 # Enough for "reveiw" to be "review", and not for "unpaid" to be "paid".
 _LIKE_A_TYPO = 0.83
+_OF_PAID_ORDERS = {"backed", "exact"}
 _ABOUT_A_REFUND = re.compile("refund|revers|disput|chargeback|part", re.IGNORECASE)
 
 
@@ -63,6 +66,19 @@ def doubtful_status(history: History, file: ShopFile) -> Doubt | None:
                 place = file.source.place(("orders", standing.value))
                 return Doubt(reason=f"{place}: No order is {listed!r}. Did you mean {status}?")
     return None
+
+
+def doubtful_reader(history: History, file: ShopFile) -> Doubt | None:
+    """An order that the reader hides looks lost, and its buyer, who sees none, pays again."""
+    orders = file.spec.orders
+    if not filters_by_status(orders):
+        return None
+    broken = {violation.rule for violation in violations_of(history)}
+    if not broken or broken & _OF_PAID_ORDERS:
+        return None
+    said = "This asks only for some statuses, so it may hide an order that explains the money."
+    place = file.source.place(("orders", orders.reader))
+    return Doubt(reason=f"{place}: {said} List the buyer's orders of every status.")
 
 
 def _dead_end(buyer: Buyer) -> DeadEnd:

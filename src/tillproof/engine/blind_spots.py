@@ -1,6 +1,6 @@
 """What a scenario could not see, so that finding nothing is not yet a pass."""
 
-from tillproof.core.history import History, Lack, Mail
+from tillproof.core.history import History, Lack, Mail, Step
 from tillproof.engine.needs import STOCK_LINE, WEBHOOK_LINE, is_about_events
 from tillproof.rules.stock import bought_with_a_discount, stock_taken
 from tillproof.scenarios import Scenario
@@ -30,6 +30,8 @@ def lack_after(scenario: Scenario, history: History) -> Lack | None:
             reason="No more went back than was meant, but the shop's record of it cannot be read.",
             enable="[orders] a column named refunded: the sum that has gone back",
         )
+    if scenario.person == "haggler" and all(s.action != "lower" for s in history.all(Step)):
+        return Lack(reason="The saved price or total is no plain number, so none was lowered.")
     if scenario.has("coupon") and not bought_with_a_discount(history):
         return Lack(reason="No order came to less than its price, so the coupon cannot be seen.")
     if scenario.watches == "stock" and not (expects.counted or scenario.has("coupon")):

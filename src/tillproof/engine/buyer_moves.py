@@ -34,6 +34,12 @@ class BuyerMoves:
         return self._tabs.get(move.tab) if move.tab else buyer.tab
 
     def make(self, move: Move, buyer: Buyer, beside: Buyer | None) -> None:
+        shops_on = buyer.has_checked_out and move.do in ("add", "remove", "change", "checkout")
+        self._act(move, buyer, beside)
+        if shops_on:  # To tell goods that are reserved now from those that leave with the payment.
+            self._recorder.count_stock(anew=True)
+
+    def _act(self, move: Move, buyer: Buyer, beside: Buyer | None) -> None:
         match move.do:
             case "add" | "remove" | "change":
                 self._edit_cart(move, buyer)

@@ -1,14 +1,12 @@
 """Who a buyer is."""
 
 from dataclasses import replace
-from typing import Literal
 
 from tillproof.engine.disguises import disguised
 from tillproof.engine.stage import Stage
+from tillproof.scenarios.model import Person as Person
 from tillproof.shop.actions import Visitor
 from tillproof.shop.templates import Values
-
-Person = Literal["usual", "german"]
 
 GERMAN_NAME = {"first_name": "Jürgen", "last_name": "Weiß-Müller"}
 
@@ -32,6 +30,6 @@ def identity(stage: Stage, person: Person = "usual") -> Values:
 
 def speaking(visitor: Visitor, person: Person) -> Visitor:
     """Browser steps find controls by their words, so only plain requests change language."""
-    if person == "usual" or visitor.browser is not None:
+    if person != "german" or visitor.browser is not None:
         return visitor
     return replace(visitor, headers={"Accept-Language": "de-DE,de;q=0.9", **visitor.headers})

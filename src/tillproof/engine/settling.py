@@ -44,7 +44,7 @@ def settle(stage: Stage, recorder: Recorder, post: Post, work: Callable[[], None
     if not wait_until(is_settled, limit_s):
         for _ in range(_LAST_RETRIES):
             post.send()
-        reconcile(stage, recorder)  # It may pass over what is only a moment old.
+        reconcile(stage, recorder, again=True)  # It may pass over what is only a moment old.
     recorder.look(final=True)
     recorder.count_stock()
 
@@ -56,12 +56,13 @@ def _mail_is_due(stage: Stage, history: History) -> bool:
     return len(history.mail_after_approval) < usual
 
 
-def reconcile(stage: Stage, recorder: Recorder) -> None:
+def reconcile(stage: Stage, recorder: Recorder, *, again: bool = False) -> None:
     shop = stage.shop
     if (steps := shop.file.spec.actions.reconcile) is None:
         return
     start = recorder.position
     done = stage.merchant.perform(("actions", "reconcile"), steps, shop.values)
-    recorder.add(Step(actor="merchant", action="reconcile", text="ran the reconciliation"), start)
+    text = f"ran the reconciliation{' again' if again else ''}"
+    recorder.add(Step(actor="merchant", action="reconcile", text=text), start)
     if done.setback:
         raise shop.commands.failure(done.setback.key, done.setback.message, "Mend this step.")

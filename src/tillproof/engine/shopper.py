@@ -1,10 +1,12 @@
 """A person at the shop: an address, a cookie jar and a cart of their own."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from tillproof.core.history import Order, Standing, Step
 from tillproof.core.pricing import basket_of
 from tillproof.engine.cart import Cart
+from tillproof.engine.haggling import lowered
 from tillproof.engine.people import Person, identity, speaking
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.stage import Stage
@@ -34,6 +36,8 @@ class Shopper:
         self._coupon: str | None = None
         self.windows = Windows(stage)
         self._visitor = speaking(self.windows.new_visitor(), person)
+        if person == "haggler":
+            self._visitor = replace(self._visitor, alters=self._lower)
 
     @property
     def email(self) -> str:
@@ -115,6 +119,11 @@ class Shopper:
     def note(self, action: str, text: str) -> None:
         """Records something that the buyer did away from the shop."""
         self._recorder.add(Step(actor=self.name, action=action, text=text))
+
+    def _lower(self, name: str, value: object) -> object:
+        if (less := lowered(name, value)) != value:
+            self.note("lower", f"had changed the page's {name} from {value} to {less}")
+        return less
 
     def _put_in_cart(self, sku: str, quantity: int, verb: str) -> None:
         def act() -> Performance:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tillproof.core.errors import HarnessError, ReaderError, SandboxError, TillproofError
 from tillproof.core.history import Call, Doubt, History
 from tillproof.core.results import Judgement, Result, Verdict
-from tillproof.engine.blame import doubtful_status
+from tillproof.engine.blame import doubtful_reader, doubtful_status
 from tillproof.engine.blind_spots import lack_after
 from tillproof.engine.control import run_control
 from tillproof.engine.diagnosis import Diagnosis
@@ -22,6 +22,8 @@ from tillproof.engine.stage import Stage
 from tillproof.rules import judge
 from tillproof.rules.causes import Cause
 from tillproof.scenarios import PLAIN_PURCHASE, Scenario, catalogue
+
+_MISCOUNTS = {("stock", cause.id) for cause in (Cause.STOCK_DRIFT, Cause.STALE_TOTAL)}
 
 
 class Trials:
@@ -52,7 +54,8 @@ class Trials:
     def run(self, scenario: Scenario) -> Result:
         result = self._try(scenario)
         # Stock is shared, so late work on an earlier scenario's order can move it.
-        if {v.cause for v in result.violations} == {Cause.STOCK_DRIFT.id} and not self.stopped:
+        found = {(violation.rule, violation.cause) for violation in result.violations}
+        if found and found <= _MISCOUNTS and not self.stopped:
             return self._try(scenario)
         return result
 
@@ -68,9 +71,10 @@ class Trials:
         add = play.recorder.add
         try:
             history = play.run()
-            for caveat in (lack_after(scenario, history), doubtful_status(history, self._job.file)):
-                if caveat:
-                    add(caveat)
+            file = self._job.file
+            doubts = doubtful_status(history, file), doubtful_reader(history, file)
+            for caveat in filter(None, (lack_after(scenario, history), *doubts)):
+                add(caveat)
             run_control(stage, play.recorder, self._plain)
         except SandboxError as error:
             add(Doubt(reason=str(error)))

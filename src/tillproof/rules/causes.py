@@ -74,8 +74,8 @@ class Cause(Enum):
     )
     WRONG_PRICE = (
         "The total is not the price of the goods",
-        "Price the basket on the server from your own catalogue, and refuse a quantity below "
-        "one on every route that changes it.",
+        "Price the basket on the server from your own catalogue, never from a sum in the request, "
+        "and refuse a quantity below one on every route that changes it.",
     )
     LOST_ANSWER = (
         "A capture whose answer is lost is taken for a failure",

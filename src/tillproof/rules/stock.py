@@ -4,24 +4,34 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from tillproof.core.history import History, Order, Standing, Step, StockCount
-from tillproof.core.pricing import Basket
+from tillproof.core.pricing import Basket, basket_of, describe_basket
 from tillproof.core.results import Violation
 from tillproof.rules.causes import Cause
 from tillproof.rules.matching import given_back
 
+_SHOPPING = ("add", "change", "remove", "checkout")
+
 
 def stock(history: History) -> list[Violation]:
-    return [*_miscounted(history), *_coupons_overused(history)]
+    return [*_miscounted(history), *_never_paid_for(history), *_coupons_overused(history)]
 
 
 def stock_taken(history: History) -> dict[str, tuple[int, int]]:
     """For each counted product, how many there were to begin with and how many went."""
+    return _difference(_counts_since(history, ("restock",)))
+
+
+def _counts_since(history: History, actions: tuple[str, ...]) -> list[dict[str, int]]:
     counts: list[dict[str, int]] = []
     for event in history.events:
         if isinstance(event, StockCount):
             counts.append(event.levels)
-        elif isinstance(event, Step) and event.action == "restock":
+        elif isinstance(event, Step) and event.action in actions:
             counts.clear()
+    return counts
+
+
+def _difference(counts: list[dict[str, int]]) -> dict[str, tuple[int, int]]:
     first, last = (counts[0], counts[-1]) if counts else ({}, {})
     return {sku: (first[sku], first[sku] - last[sku]) for sku in first if sku in last}
 
@@ -52,6 +62,12 @@ def _live(history: History) -> list[Order]:
     return [o for o in history.end.orders if o.standing is not Standing.UNPAID or o in undone]
 
 
+def _holding(history: History) -> list[Order]:
+    """The orders that may have goods."""
+    live, held_by = _live(history), history.expects.stock_held_by
+    return [o for o in history.end.orders if o in live or held_by is None or o.status in held_by]
+
+
 def _miscounted(history: History) -> list[Violation]:
     if not history.all(StockCount):
         return []
@@ -60,10 +76,7 @@ def _miscounted(history: History) -> list[Violation]:
     returned = any(payment.refunded or payment.refunding for payment in history.end.payments)
     sold = [order for order in orders if order.standing is Standing.PAID]
     kept = [o for o in sold if not (returned and (o.refunded is None or o.refunded))]
-    live = _live(history)
-    holding = [
-        order for order in orders if order in live or held_by is None or order.status in held_by
-    ]
+    holding = _holding(history)
     # An order that is made only on payment may have a reservation in its place.
     waiting = _reserved_without_an_order(history) if held_by is None else {}
     restocked = any(step.action == "restock" for step in history.all(Step))
@@ -89,6 +102,47 @@ def _miscounted(history: History) -> list[Violation]:
             cause.violates("stock", history, message, worth, orders=orders, mendable=mendable)
         )
     return violations
+
+
+def _never_paid_for(history: History) -> list[Violation]:
+    """Goods of a larger basket that left with the payment for a smaller one."""
+    pricing, holding, steps = history.pricing, _holding(history), history.all(Step)
+    if len(holding) != 1 or not (gone := _gone_after_shopping(history)):
+        return []
+    order = holding[0]
+    shoppers = {step.actor for step in steps if step.action in _SHOPPING}
+    is_plain = not any(step.coupon or step.action in ("mix", "restock") for step in steps)
+    sums = [order.total, *(payment.amount for payment in history.end.payments if payment.charges)]
+    is_comparable = all(each.currency == pricing.currency for each in sums)
+    if not (order.standing is Standing.PAID and len(shoppers) == 1 and is_plain and is_comparable):
+        return []
+    paid = max(order.total.amount, sum(each.amount for each in sums[1:]))
+    due = {basket: pricing.least(basket) for basket in _held(history, order)}
+    # Halfway, so that no discount that the file leaves out can look like this.
+    covered = [basket for basket in due if 2 * paid >= due[basket] + min(due.values())]
+    if not covered:
+        return []
+    beyond = basket_of(
+        {
+            sku: min(count, _most(history, holding, sku))
+            - max(dict(b).get(sku, 0) for b in covered)
+            for sku, count in gone.items()
+        }
+    )
+    if not beyond:
+        return []
+    message = (
+        f"The buyer paid {pricing.money(paid)} for a smaller basket, "
+        f"and {describe_basket(beyond)} left the stock with it."
+    )
+    worth = pricing.money(pricing.listed(beyond))
+    return [Cause.STALE_TOTAL.violates("stock", history, message, worth, orders=holding)]
+
+
+def _gone_after_shopping(history: History) -> dict[str, int]:
+    """What went earlier may only be reserved for a cart or a checkout."""
+    counts = _counts_since(history, _SHOPPING)
+    return {sku: gone for sku, (_, gone) in _difference(counts).items() if gone > 0}
 
 
 def _reserved_without_an_order(history: History) -> dict[str, int]:

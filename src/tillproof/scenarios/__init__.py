@@ -35,5 +35,6 @@ def select(scenarios: Sequence[Scenario], patterns: Sequence[str]) -> list[Scena
     ids = [scenario.id for scenario in scenarios]
     for pattern in patterns:
         if not any(fnmatchcase(known, pattern) for known in ids):
-            raise InputError(f"There is no scenario {pattern!r}.", suggest(pattern, ids))
+            hint = suggest(pattern, ids, otherwise="tillproof scenarios lists them.")
+            raise InputError(f"There is no scenario {pattern!r}.", hint)
     return [s for s in scenarios if not patterns or any(fnmatchcase(s.id, p) for p in patterns)]

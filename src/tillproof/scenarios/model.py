@@ -26,6 +26,8 @@ Role = Literal[
 ]
 """A product, and how many of it, chosen from the shop's own: see `picks`."""
 
+Person = Literal["usual", "german", "haggler"]
+
 BuyerVerb = Literal[
     "add",
     "remove",
@@ -160,7 +162,7 @@ class Scenario(Record):
     """What it must be able to see in order to pass. It can still fail without."""
     needs: Literal["zero-decimal-currency", "verification", "registration"] | None = None
     """What the shop must be like, beyond what the steps and faults imply."""
-    person: Literal["usual", "german"] = "usual"
+    person: Person = "usual"
 
     @model_validator(mode="after")
     def _opens_a_tab_before_using_it(self) -> Self:

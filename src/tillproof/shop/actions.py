@@ -64,6 +64,8 @@ class Visitor:
     headers: Mapping[str, str] = field(default_factory=dict)
     """Sent with every request, from the moment that their placeholders have values."""
     browser: "Callable[[], Browsing] | None" = None
+    alters: Callable[[str, object], object] | None = None
+    """From the name and the value of what a step saves to what the visitor keeps."""
 
     def perform(
         self,
@@ -116,7 +118,7 @@ class Visitor:
             if value is None:
                 message = f"{expression!r} finds nothing in the answer{self._excerpt(page)}"
                 return Setback((*key, "save", name), message)
-            done.saved[name] = value
+            done.saved[name] = self.alters(name, value) if self.alters else value
         self.commands.redact.add_named(done.saved)
         return None
 

@@ -53,7 +53,8 @@ def check_expression(expression: str) -> None:
             re.compile(argument)  # Python's own syntax is the contract.
     except Exception as error:  # Each library has its own kind of syntax error.
         reason = str(error).partition("\n")[0].rstrip(".")
-        raise ValueError(f"{expression!r} cannot be read: {reason}.", "Check its syntax.") from None
+        hint = "Check its syntax" + (", which is Python's." if kind == "regex" else ".")
+        raise ValueError(f"{expression!r} cannot be read: {reason}.", hint) from None
 
 
 def extract(expression: str, page: "Page") -> Any:

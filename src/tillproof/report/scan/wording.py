@@ -21,7 +21,9 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def confirming(entry: RuleEntry) -> str | None:
-    return f"tillproof prove --only {entry.scenario}" if entry.scenario else None
+    if entry.scenario is None:
+        return None
+    return f"tillproof prove --only {','.join((entry.scenario, *entry.further))}"
 
 
 def crashed(crash: Crash) -> str:

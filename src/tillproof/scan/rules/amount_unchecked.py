@@ -98,6 +98,7 @@ RULE = Rule(
         risk="A cheaper payment, or one made for an earlier basket, pays for the whole order.",
         remedy="Compare the captured amount and currency with the order's before marking it paid.",
         scenario="foreign-payment-cheaper",
+        further=("foreign-event-cheaper",),
     ),
     check,
 )

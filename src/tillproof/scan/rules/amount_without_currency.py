@@ -44,6 +44,7 @@ RULE = Rule(
         risk="A payment of 100 in a cheaper currency pays for an order of 100 in a dearer one.",
         remedy="Compare the currency code wherever the amount is compared.",
         scenario="foreign-payment-other-currency",
+        further=("foreign-event-other-currency",),
     ),
     check,
 )

@@ -164,6 +164,7 @@ RULE = Rule(
         remedy="Send only product ids and quantities. Price them on the server, and create "
         "the PayPal order there.",
         scenario="foreign-payment-cheaper",
+        further=("total-lowered",),
     ),
     check,
 )

@@ -95,6 +95,7 @@ RULE = Rule(
         remedy="Send a PayPal-Request-Id that is stored with the order or refund, and the same "
         "one on every try. After a lost answer, read the order back.",
         scenario="capture-lost-504-once",
+        further=("refund-lost-once",),
     ),
     check,
 )

@@ -102,6 +102,7 @@ RULE = Rule(
         "a lost answer charges or refunds again, or fails although the money moved.",
         remedy="Make the id once, store it with the order or refund, and send it on every try.",
         scenario="refund-lost-once",
+        further=("capture-lost-504-once",),
     ),
     check,
 )
