@@ -77,7 +77,8 @@ class Shop:
 
     def _from_the_top(self, purchase: Purchase) -> bool:
         guard, story, name = self.guard, purchase.story, purchase.name
-        if guard.find(reference=name, state=State.VOIDED):
+        # A void frees the reference, so a late racer may have begun anew, and must end that too.
+        if {each.state for each in guard.find(reference=name)} == {State.VOIDED}:
             return True
         now = guard.quote(
             name,

@@ -54,7 +54,9 @@ class SqliteRows(SqlQuery):
         def is_late() -> bool:
             return time.monotonic() > deadline
 
-        with contextlib.closing(sqlite3.connect(address, TIMEOUT_S, uri=True)) as connection:
+        with contextlib.closing(
+            sqlite3.connect(address, timeout=TIMEOUT_S, uri=True)
+        ) as connection:
             connection.row_factory = sqlite3.Row
             connection.execute("pragma query_only = on")
             connection.set_progress_handler(is_late, _STEPS_BETWEEN_CHECKS)
