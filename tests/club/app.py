@@ -157,6 +157,8 @@ def route(path, query, body, email):
     if path == "/back" and QUIRK == "ships-later-each-time":
         ship = "insert into parcels values (:id)"
         threading.Timer(1, sql, [ship], {"id": query["token"]}).start()
+    if path == "/back" and QUIRK == "reserves-later":
+        time.sleep(0.4)
     if path == "/back":
         return capture(query["token"])
     if email is None:
@@ -167,6 +169,9 @@ def route(path, query, body, email):
             return 422, {"error": "not for sale"}
         cart = carts.setdefault(email, {})
         cart[line["product"]] = cart.get(line["product"], 0) + line["quantity"]
+        if QUIRK == "reserves-later":
+            reserve = "update shelf set stock = stock - :quantity where number = :product"
+            threading.Timer(0.2, sql, [reserve], line).start()
         return 200, {"total": str(sum(PRICES[product] * n for product, n in cart.items()))}
     if path == "/checkout":
         return checkout(email, body.get("total"))
@@ -208,6 +213,9 @@ if __name__ == "__main__":
         "create table if not exists purchases (id varchar(20), email varchar(99),"
         " state varchar(20), total numeric(10, 2), currency varchar(3))"
     )
+    if QUIRK == "reserves-later":
+        sql("create table shelf as select 1 number, 'racket' sku, 900 stock")
+        sql("insert into shelf values (2, 'ball', 900)")
     if QUIRK == "forks":
         subprocess.Popen(
             [sys.executable, "-c", "import time; time.sleep(600)"], start_new_session=True

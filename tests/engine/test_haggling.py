@@ -3,9 +3,11 @@
 from decimal import Decimal
 
 import pytest
+from histories import money
 from support import prove_club, quirk
 
-from tillproof.engine.haggling import lowered
+from tillproof.engine.haggling import lowered, sums_sent_back
+from tillproof.shop.file.schema import Actions
 
 SENDS_IT_BACK = (
     ('"{quantity}" } } }]', '"{quantity}" } }, save = { total = "json:total" } }]'),
@@ -14,20 +16,27 @@ SENDS_IT_BACK = (
 
 
 @pytest.mark.parametrize(
-    ("name", "value", "sent"),
+    ("value", "sent"),
     [
-        ("total", "49.95", "4.99"),
-        ("grandTotal", "1200,50", "120,05"),
-        ("amount_cents", 4995, 499),
-        ("price", Decimal("20.00"), Decimal("2.00")),
-        ("amount", "1", "1"),
-        ("total", "€49.95", "€49.95"),
-        ("price_id", "4995", "4995"),
-        ("checksum", "4995", "4995"),
+        ("49.95", "4.99"),
+        ("59,50", "5,95"),
+        (4995, 499),
+        (Decimal("50.00"), Decimal("5.00")),
+        ("21", "21"),
+        ("700", "700"),
+        ("€49.95", "€49.95"),
     ],
 )
-def test_only_a_sum_is_lowered_and_it_keeps_its_form(name, value, sent):
-    assert repr(lowered(name, value)) == repr(sent)
+def test_only_a_sum_near_the_price_is_lowered_and_it_keeps_its_form(value, sent):
+    assert repr(lowered(value, money("49.95"))) == repr(sent)
+
+
+def test_a_sum_is_known_by_its_name_and_must_be_sent_back():
+    names = ("grandTotal", "amount2", "amount_cents", "total", "total_id", "checksum")
+    form = {name: f"{{{name}}}" for name in names if name != "total"}
+    add = {"post": "/cart", "save": {name: f"json:{name}" for name in names}}
+    actions = Actions.model_validate({"add": [add], "checkout": [{"post": "/pay", "form": form}]})
+    assert sums_sent_back(actions) == {"grandTotal", "amount2", "amount_cents"}
 
 
 def test_a_shop_that_trusts_the_total_fails(tmp_path):

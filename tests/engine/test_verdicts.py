@@ -32,6 +32,13 @@ def test_a_shop_that_captures_in_the_background_is_waited_for(tmp_path):
     assert set(proof.verdicts.values()) == {"pass"}, proof.output
 
 
+def test_goods_that_a_shop_reserves_in_the_background_are_not_taken_for_shipped(tmp_path):
+    stock = '[stock]\nsql = "select sku, stock from shelf"'
+    only = "cart-changed-after-approval"
+    proof = prove_club(tmp_path, quirk("reserves-later"), only=only, append=stock)
+    assert proof.verdicts == {only: "pass"}, proof.output
+
+
 def test_money_left_on_a_pending_order_fails(tmp_path):
     proof = prove_club(tmp_path, quirk("waits-for-news"), only=LOST)
     assert (proof.code, proof.rules(LOST)) == (1, {"accounted"})

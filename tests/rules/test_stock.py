@@ -75,6 +75,12 @@ def test_goods_added_later_do_not_leave_with_the_smaller_payment(
     assert found(judged(*events).violations) == expected
 
 
+def test_a_basket_that_was_checked_out_may_have_an_undeclared_discount():
+    again = checkout("p1", BOTH, CAP)
+    events = (boots(5), checkout("p0"), GROWN, again, boots(5), seen(order(), payment()), SOLD_BOTH)
+    assert judged(*events).verdict == "pass"
+
+
 def test_the_last_unit_is_sold_once():
     events = (caps(50), RESTOCK, caps(1), checkout(), OTHER, BOTH_PAID, caps(0))
     assert found(judged(*events).violations) == [("oversold", "48.00")]

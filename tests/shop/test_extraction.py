@@ -27,6 +27,7 @@ HTML = '<form><input name="csrf" value="a&amp;b"><a href="mailto:a@b"> Total: 12
         ("css:select@value", HTML, None),
         (r"regex:Total: (\d+)", HTML, "12"),
         (r"regex:/orders/(\d+)", HTML, "42"),
+        (r"regex:cart = {items:(\d+)", "cart = {items:3}", "3"),
         ("header:location", HTML, "/orders/42"),
         ("cookie:xsrf", HTML, "c"),
     ],

@@ -1,7 +1,7 @@
 """A reader that hides some orders must not make the shop look guilty."""
 
 import pytest
-from support import prove_club
+from support import prove_club, quirk
 
 from tillproof.shop.file.records import Orders
 from tillproof.shop.file.status_filter import filters_by_status
@@ -21,7 +21,11 @@ def mongo(**query):
         ({"sql": f"SELECT * FROM orders {OWN} AND \"status\" IN ('paid', 'sent')"}, True),
         ({"sql": f"select id, o.status, total from orders o {OWN} and o.status=2"}, True),
         ({"sql": f"select * from t {OWN} and state = 'paid'", "fields": {"status": "state"}}, True),
+        ({"sql": f"select state as status from t p {OWN} and p.state = 'paid'"}, True),
+        ({"sql": f"select * from orders o {OWN} and (o.status like 'paid%')"}, True),
         ({"sql": RENAMED}, False),
+        ({"sql": f"{RENAMED} and not o.state = 'paid' order by status = 'paid'"}, False),
+        ({"sql": f"select (select max(sum(x), 0) from r where status = 2) from t {OWN}"}, False),
         ({"sql": f"{RENAMED} and o.state <> 'draft' and o.state not in ('cart')"}, False),
         ({"sql": f"{RENAMED} and customer.status = 'active'"}, False),
         ({"sql": f"select status, (select sum(x) from r where status = 1) from t {OWN}"}, False),
@@ -39,6 +43,12 @@ def mongo(**query):
 def test_a_filter_is_told_from_other_uses_of_the_status(reader, filters):
     orders = Orders.model_validate({"database": "sqlite:///db", "paid": ["paid", "2"], **reader})
     assert filters_by_status(orders) is filters
+
+
+def test_what_no_hidden_order_explains_still_fails(tmp_path):
+    hiding = (OWN, f"{OWN} and state = 'paid'")
+    proof = prove_club(tmp_path, hiding, quirk("dies"), only="capture-lost-reset-once")
+    assert "payable" in proof.rules("capture-lost-reset-once")
 
 
 def test_an_order_under_review_that_the_reader_hides_is_no_failure(tmp_path):

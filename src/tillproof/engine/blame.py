@@ -3,10 +3,12 @@
 import re
 from difflib import SequenceMatcher
 
-from tillproof.core.history import Call, DeadEnd, Doubt, History, Lack, Outage, Standing
+from tillproof.core.history import Call, DeadEnd, Doubt, History, Lack, Outage, Snapshot, Standing
 from tillproof.core.pricing import basket_of, describe_basket
+from tillproof.core.results import Violation
 from tillproof.engine.buyer import Buyer
 from tillproof.rules.accounted import accounted
+from tillproof.rules.causes import Cause
 from tillproof.rules.matching import given_back
 from tillproof.rules.refunds import refunds
 from tillproof.rules.verdict import violations_of
@@ -16,7 +18,7 @@ from tillproof.shop.file.status_filter import filters_by_status
 _RATE_LIMITED = "The shop limits how often it is called; shop.pace_s slows the buyer down."
 # Enough for "reveiw" to be "review", and not for "unpaid" to be "paid".
 _LIKE_A_TYPO = 0.83
-_OF_PAID_ORDERS = {"backed", "exact"}
+_FOR_WANT_OF_AN_ORDER = (Cause.CHARGED_TWICE, Cause.LOST_ANSWER, Cause.STOCK_DRIFT, Cause.STUCK)
 _ABOUT_A_REFUND = re.compile("refund|revers|disput|chargeback|part", re.IGNORECASE)
 
 
@@ -71,14 +73,21 @@ def doubtful_status(history: History, file: ShopFile) -> Doubt | None:
 def doubtful_reader(history: History, file: ShopFile) -> Doubt | None:
     """An order that the reader hides looks lost, and its buyer, who sees none, pays again."""
     orders = file.spec.orders
-    if not filters_by_status(orders):
+    shown = {order.standing for seen in history.all(Snapshot) for order in seen.orders}
+    if Standing.UNPAID in shown or not filters_by_status(orders):
         return None
-    broken = {violation.rule for violation in violations_of(history)}
-    if not broken or broken & _OF_PAID_ORDERS:
+    found = violations_of(history)
+    if not found or not all(map(_may_be_a_hidden_order, found)):
         return None
     said = "This asks only for some statuses, so it may hide an order that explains the money."
     place = file.source.place(("orders", orders.reader))
     return Doubt(reason=f"{place}: {said} List the buyer's orders of every status.")
+
+
+def _may_be_a_hidden_order(violation: Violation) -> bool:
+    if violation.rule == "accounted":
+        return violation.cause != Cause.LISTENER_REMOVED.id
+    return violation.cause in {cause.id for cause in _FOR_WANT_OF_AN_ORDER}
 
 
 def _dead_end(buyer: Buyer) -> DeadEnd:

@@ -31,7 +31,7 @@ def lack_after(scenario: Scenario, history: History) -> Lack | None:
             enable="[orders] a column named refunded: the sum that has gone back",
         )
     if scenario.person == "haggler" and all(s.action != "lower" for s in history.all(Step)):
-        return Lack(reason="The saved price or total is no plain number, so none was lowered.")
+        return Lack(reason="No saved price or total is a plain number near the basket's price.")
     if scenario.has("coupon") and not bought_with_a_discount(history):
         return Lack(reason="No order came to less than its price, so the coupon cannot be seen.")
     if scenario.watches == "stock" and not (expects.counted or scenario.has("coupon")):

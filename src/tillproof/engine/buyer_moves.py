@@ -23,7 +23,11 @@ _FORGERIES = {
 
 
 class BuyerMoves:
-    def __init__(self, stage: Stage, recorder: Recorder, post: Post, scenario: Scenario) -> None:
+    def __init__(
+        self, stage: Stage, recorder: Recorder, post: Post, scenario: Scenario, pause_s: float = 0
+    ) -> None:
+        """`pause_s` is the shop's time to reserve goods before they are counted."""
+        self._pause_s = pause_s
         self._stage = stage
         self._recorder = recorder
         self._post = post
@@ -37,6 +41,7 @@ class BuyerMoves:
         shops_on = buyer.has_checked_out and move.do in ("add", "remove", "change", "checkout")
         self._act(move, buyer, beside)
         if shops_on:  # To tell goods that are reserved now from those that leave with the payment.
+            time.sleep(self._pause_s)
             self._recorder.count_stock(anew=True)
 
     def _act(self, move: Move, buyer: Buyer, beside: Buyer | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tillproof.core.faults import Effect, Operation, Outcome
 from tillproof.core.history import History, Lack, OtherHost
 from tillproof.core.money import minor_unit
-from tillproof.engine.haggling import sends_a_sum_back
+from tillproof.engine.haggling import sums_sent_back
 from tillproof.engine.refunding import refund_action
 from tillproof.engine.stage import Habits, Stage
 from tillproof.providers.base import Realism
@@ -138,7 +138,7 @@ def _of_the_shop(scenario: Scenario, stage: Stage, habits: Habits) -> Iterator[L
 
 def _of_the_actions(scenario: Scenario, stage: Stage, _habits: Habits) -> Iterator[Lack]:
     spec = stage.shop.file.spec
-    if scenario.person == "haggler" and not sends_a_sum_back(spec.actions):
+    if scenario.person == "haggler" and not sums_sent_back(spec.actions):
         yield Lack(reason="The buyer sends back no price or total that a step has saved.")
     for move in scenario.steps:
         action = move.do.replace("-", "_")

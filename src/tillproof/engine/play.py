@@ -24,7 +24,7 @@ from tillproof.wire.switchboard import Watch
 
 
 class Play:
-    def __init__(self, stage: Stage, scenario: Scenario) -> None:
+    def __init__(self, stage: Stage, scenario: Scenario, pause_s: float = 0) -> None:
         recorder = self.recorder = Recorder(stage)
         post = self.post = Post(stage, recorder, patient=rests_on_events(scenario))
         self.buyers: dict[str, Buyer] = {}
@@ -33,7 +33,7 @@ class Play:
         self._stage = stage
         self._scenario = scenario
         self._cleanup = ExitStack()
-        self._buying = BuyerMoves(stage, recorder, post, scenario)
+        self._buying = BuyerMoves(stage, recorder, post, scenario, pause_s)
         self._provider = ProviderMoves(stage, recorder, post, self._cleanup)
         self._shopkeeper = Shopkeeper(stage, recorder, post)
         self._refunding = Refunding(stage, recorder, self._shopkeeper)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tillproof.core.history import Order, Standing, Step
 from tillproof.core.pricing import basket_of
 from tillproof.engine.cart import Cart
-from tillproof.engine.haggling import lowered
+from tillproof.engine.haggling import lowered, sums_sent_back
 from tillproof.engine.people import Person, identity, speaking
 from tillproof.engine.recorder import Recorder
 from tillproof.engine.stage import Stage
@@ -121,7 +121,11 @@ class Shopper:
         self._recorder.add(Step(actor=self.name, action=action, text=text))
 
     def _lower(self, name: str, value: object) -> object:
-        if (less := lowered(name, value)) != value:
+        if name not in sums_sent_back(self._actions):
+            return value
+        pricing = self._file.pricing
+        listed = pricing.money(pricing.listed(basket_of(self.cart.wanted)))
+        if (less := lowered(value, listed)) != value:
             self.note("lower", f"had changed the page's {name} from {value} to {less}")
         return less
 

@@ -23,6 +23,7 @@ from tillproof.rules import judge
 from tillproof.rules.causes import Cause
 from tillproof.scenarios import PLAIN_PURCHASE, Scenario, catalogue
 
+_LEAST_PAUSE_S = 1
 _MISCOUNTS = {("stock", cause.id) for cause in (Cause.STOCK_DRIFT, Cause.STALE_TOTAL)}
 
 
@@ -53,13 +54,13 @@ class Trials:
 
     def run(self, scenario: Scenario) -> Result:
         result = self._try(scenario)
-        # Stock is shared, so late work on an earlier scenario's order can move it.
+        # Late work can move the stock: on an earlier scenario's order, or to reserve a cart.
         found = {(violation.rule, violation.cause) for violation in result.violations}
         if found and found <= _MISCOUNTS and not self.stopped:
-            return self._try(scenario)
+            return self._try(scenario, max(self._job.file.spec.shop.settle_s, _LEAST_PAUSE_S))
         return result
 
-    def _try(self, scenario: Scenario) -> Result:
+    def _try(self, scenario: Scenario, pause_s: float = 0) -> Result:
         stage, start = self._stage, time.monotonic()
         if lack := lack_before(scenario, stage):
             skipped = Judgement(verdict=Verdict.SKIPPED, reason=lack.reason, enable=lack.enable)
@@ -67,14 +68,15 @@ class Trials:
         # An outage between scenarios belongs to neither.
         if stage.shop.outage(ask=False):
             stage.shop.start()
-        play = Play(stage, scenario)
+        play = Play(stage, scenario, pause_s)
         add = play.recorder.add
         try:
             history = play.run()
             file = self._job.file
             doubts = doubtful_status(history, file), doubtful_reader(history, file)
-            for caveat in filter(None, (lack_after(scenario, history), *doubts)):
-                add(caveat)
+            for caveat in (lack_after(scenario, history), *doubts):
+                if caveat:
+                    add(caveat)
             run_control(stage, play.recorder, self._plain)
         except SandboxError as error:
             add(Doubt(reason=str(error)))

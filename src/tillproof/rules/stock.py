@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from tillproof.core.history import History, Order, Standing, Step, StockCount
+from tillproof.core.history import (
+    History,
+    Order,
+    Payment,
+    PaymentStatus,
+    Standing,
+    Step,
+    StockCount,
+)
 from tillproof.core.pricing import Basket, basket_of, describe_basket
 from tillproof.core.results import Violation
 from tillproof.rules.causes import Cause
@@ -106,26 +114,22 @@ def _miscounted(history: History) -> list[Violation]:
 
 def _never_paid_for(history: History) -> list[Violation]:
     """Goods of a larger basket that left with the payment for a smaller one."""
-    pricing, holding, steps = history.pricing, _holding(history), history.all(Step)
-    if len(holding) != 1 or not (gone := _gone_after_shopping(history)):
+    pricing, holding = history.pricing, _holding(history)
+    settled = [p for p in history.end.payments if p.status is PaymentStatus.SETTLED]
+    if not (gone := _gone_after_shopping(history)) or not _is_one_sale(history, holding, settled):
         return []
-    order = holding[0]
-    shoppers = {step.actor for step in steps if step.action in _SHOPPING}
-    is_plain = not any(step.coupon or step.action in ("mix", "restock") for step in steps)
-    sums = [order.total, *(payment.amount for payment in history.end.payments if payment.charges)]
-    is_comparable = all(each.currency == pricing.currency for each in sums)
-    if not (order.standing is Standing.PAID and len(shoppers) == 1 and is_plain and is_comparable):
-        return []
-    paid = max(order.total.amount, sum(each.amount for each in sums[1:]))
+    order, payment = holding[0], settled[0]
+    paid = max(order.total.amount, payment.amount.amount)
     due = {basket: pricing.least(basket) for basket in _held(history, order)}
-    # Halfway, so that no discount that the file leaves out can look like this.
-    covered = [basket for basket in due if 2 * paid >= due[basket] + min(due.values())]
+    # What the shop had before it as it set the sum may have a discount that the file leaves out.
+    checkouts = (s for s in history.all(Step) if s.action == "checkout" and s.handed == payment.id)
+    priced = {basket for step in checkouts for basket in step.baskets}
+    covered = [dict(b) for b in due if b in priced or 2 * paid >= due[b] + min(due.values())]
     if not covered:
         return []
     beyond = basket_of(
         {
-            sku: min(count, _most(history, holding, sku))
-            - max(dict(b).get(sku, 0) for b in covered)
+            sku: min(count, _most(history, holding, sku)) - max(b.get(sku, 0) for b in covered)
             for sku, count in gone.items()
         }
     )
@@ -137,6 +141,18 @@ def _never_paid_for(history: History) -> list[Violation]:
     )
     worth = pricing.money(pricing.listed(beyond))
     return [Cause.STALE_TOTAL.violates("stock", history, message, worth, orders=holding)]
+
+
+def _is_one_sale(history: History, holding: list[Order], settled: list[Payment]) -> bool:
+    """To one buyer, at the listed prices."""
+    steps = history.all(Step)
+    return (
+        [order.standing for order in holding] == [Standing.PAID]
+        and [p.amount.currency for p in settled] == [history.pricing.currency]
+        and holding[0].total.currency == history.pricing.currency
+        and len({step.actor for step in steps if step.action in _SHOPPING}) == 1
+        and not any(step.coupon or step.action in ("mix", "restock") for step in steps)
+    )
 
 
 def _gone_after_shopping(history: History) -> dict[str, int]:

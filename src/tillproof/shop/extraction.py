@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from tillproof.core.errors import suggest
+from tillproof.system.time_limit import processor_time
 
 if TYPE_CHECKING:
     from tillproof.shop.session import Page
@@ -50,7 +51,7 @@ def check_expression(expression: str) -> None:
         elif kind == "css":
             _css(argument, "")
         elif kind == "regex":
-            re.compile(argument)  # Python's own syntax is the contract.
+            re.compile(argument)
     except Exception as error:  # Each library has its own kind of syntax error.
         reason = str(error).partition("\n")[0].rstrip(".")
         hint = "Check its syntax" + (", which is Python's." if kind == "regex" else ".")
@@ -79,11 +80,10 @@ def extract(expression: str, page: "Page") -> Any:
 
 
 def _first_match(pattern: str, *texts: str) -> str | None:
-    import regex  # Unlike `re`, it can be stopped.
-
-    for text in texts:
-        if match := regex.search(pattern, text, timeout=LONGEST_SEARCH_S):
-            return match[1] if match.re.groups else match[0]
+    with processor_time(LONGEST_SEARCH_S):
+        for text in texts:
+            if match := re.search(pattern, text):
+                return match[1] if match.re.groups else match[0]
     return None
 
 
