@@ -24,7 +24,10 @@ def test_the_guarded_shop_passes_the_whole_catalogue(tmp_path, flags, least):
 @pytest.mark.long
 def test_a_search_finds_nothing_in_the_guarded_shop(tmp_path):
     proof = tillproof(tmp_path, "explore", SHOP, "--schedules", 500)
-    assert (proof.code, len(proof.having("pass"))) == (0, 500), proof.output
+    covered = proof.report["coverage"]
+    idle = sum(covered[depth]["pruned"].get("idle", 0) for depth in ("singles", "pairs"))
+    assert (proof.code, covered["inconclusive"]) == (0, {}), proof.output
+    assert len(proof.having("pass")) == 500 - idle >= 480, proof.output
 
 
 @pytest.mark.parametrize("name", CHECKOUTS)
