@@ -1,7 +1,6 @@
 """What the desk puts in order as it starts, while it runs and as it stops."""
 
 import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -12,6 +11,7 @@ from tillproof.desk.backends import Account
 from tillproof.desk.service import Desk
 from tillproof.desk.stages import UNPAID, UNRESOLVED
 from tillproof.guard import Commitment, GuardError, State
+from tillproof.guard.repeating import repeating
 
 logger = logging.getLogger(__name__)
 
@@ -48,25 +48,17 @@ def before_stopping(desk: Desk, account: Account) -> None:
 @contextmanager
 def sweeping(desk: Desk) -> Iterator[None]:
     """The guard's own sweeper would warn of each rehearsal. The pages show what is unfinished."""
-    ended = threading.Event()
 
-    def run() -> None:
-        while not ended.is_set():
-            try:
-                desk.guard.sweep()
-            except GuardError as error:
-                logger.warning("The sweep failed: %s", error)
-            except Exception:  # Without this thread, a lost answer would stay lost.
-                logger.exception("The sweep broke.")
-            ended.wait(SWEEP_EVERY_S)
+    def sweep() -> None:
+        try:
+            desk.guard.sweep()
+        except GuardError as error:
+            logger.warning("The sweep failed: %s", error)
+        except Exception:  # Without this thread, a lost answer would stay lost.
+            logger.exception("The sweep broke.")
 
-    thread = threading.Thread(target=run, name="desk-sweeper", daemon=True)
-    thread.start()
-    try:
+    with repeating(sweep, SWEEP_EVERY_S, "desk-sweeper", wait_s=SWEEP_EVERY_S):
         yield
-    finally:
-        ended.set()
-        thread.join(SWEEP_EVERY_S)
 
 
 def _forget_the_last_twin(desk: Desk) -> None:

@@ -13,6 +13,7 @@ from tillproof.engine.retrying import check_out_again, try_again
 from tillproof.engine.settling import reconcile
 from tillproof.engine.stage import Stage
 from tillproof.engine.way_back import find_way_back, offers_to_pay_again
+from tillproof.rules.stock import SHOPPING
 from tillproof.scenarios import Move, Scenario
 
 _FORGERIES = {
@@ -38,7 +39,7 @@ class BuyerMoves:
         return self._tabs.get(move.tab) if move.tab else buyer.tab
 
     def make(self, move: Move, buyer: Buyer, beside: Buyer | None) -> None:
-        shops_on = buyer.has_checked_out and move.do in ("add", "remove", "change", "checkout")
+        shops_on = buyer.has_checked_out and move.do in SHOPPING
         self._act(move, buyer, beside)
         if shops_on:  # To tell goods that are reserved now from those that leave with the payment.
             time.sleep(self._pause_s)

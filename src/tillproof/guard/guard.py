@@ -1,6 +1,5 @@
 """The guard's public face: it checks arguments, and hands on."""
 
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -33,6 +32,7 @@ from tillproof.guard.hooks import Hooks, OnChange, OnPaid, ReserveAt, Stock
 from tillproof.guard.quoting import Item
 from tillproof.guard.reader import Reader
 from tillproof.guard.refunding import Refunder, RefundLimit, Request
+from tillproof.guard.repeating import repeating
 
 _Done = TypeVar("_Done")
 _MOST_LISTED = 100_000
@@ -219,24 +219,16 @@ class Guard:
     def sweeping(self, every_s: float = 60) -> Iterator[None]:
         """Sweeps in a thread for as long as the block lasts."""
         arguments.seconds(every_s, "every_s")
-        ended = threading.Event()
 
-        def run() -> None:
-            while not ended.is_set():
-                try:
-                    for commitment_id, why in self.sweep().failed.items():
-                        logger.warning("Purchase %s is not finished: %s", commitment_id, why)
-                except Exception:  # The database may be back for the next one.
-                    logger.exception("The sweep failed.")
-                ended.wait(every_s)
+        def sweep() -> None:
+            try:
+                for commitment_id, why in self.sweep().failed.items():
+                    logger.warning("Purchase %s is not finished: %s", commitment_id, why)
+            except Exception:  # The database may be back for the next one.
+                logger.exception("The sweep failed.")
 
-        thread = threading.Thread(target=run, name="tillproof-sweeper", daemon=True)
-        thread.start()
-        try:
+        with repeating(sweep, every_s, "tillproof-sweeper", self._wait_s):
             yield
-        finally:
-            ended.set()
-            thread.join(self._wait_s)
 
     def set_budget(
         self, name: str, limit: Amount, *, by: str, currency: str | None = None

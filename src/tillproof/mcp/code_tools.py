@@ -17,6 +17,7 @@ from tillproof.mcp.coding.root import checked_root, inside
 from tillproof.mcp.coding.scanning import ScanAnswer, Scanning
 from tillproof.mcp.credentials import withheld
 from tillproof.mcp.toolbox import READS, Settings, Toolbox
+from tillproof.system.settings import home_folder
 
 _INSTRUCTIONS = (
     "To mend a checkout: `scan` reads the code for PayPal mistakes, `prove` runs the shop against "
@@ -45,7 +46,7 @@ def register(toolbox: Toolbox, settings: Settings) -> None:
 class _CodeTools:
     def __init__(self, toolbox: Toolbox, settings: Settings) -> None:
         self.root = checked_root(settings.root)
-        self._home = settings.home(self.root)
+        self._home = home_folder(self.root)
         self._toolbox = toolbox
         self._children = Children(self.root)
         self._one_proof = anyio.Lock()  # Two would compete for a shop's fixed ports and database.

@@ -12,6 +12,7 @@ from pydantic import Field, WithJsonSchema
 from tillproof.mcp.coding.root import checked_root
 from tillproof.mcp.purchases.answers import Found, Proposal, Proposals
 from tillproof.mcp.toolbox import READS, Settings, Toolbox
+from tillproof.system.settings import home_folder
 
 if TYPE_CHECKING:
     from tillproof.mcp.purchases.counter import Counter
@@ -54,7 +55,7 @@ def register(toolbox: Toolbox, settings: Settings) -> None:
 
 class _PurchaseTools:
     def __init__(self, toolbox: Toolbox, settings: Settings) -> None:
-        self._home = settings.home(checked_root(settings.root))
+        self._home = home_folder(checked_root(settings.root))
         self._backend = settings.backend
         self._closing = toolbox.closing
         self._opening = threading.Lock()

@@ -1,7 +1,6 @@
 """What a group of tools is given, and what is done to every tool's answer."""
 
 import functools
-import os
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
@@ -38,10 +37,6 @@ class Settings:
 
     root: Path | None = None
     backend: Literal["twin", "sandbox"] = "twin"
-
-    def home(self, root: Path) -> Path:
-        """Where the command line would keep its data, had it been started in the root."""
-        return root / (os.environ.get("TILLPROOF_HOME") or ".tillproof")
 
 
 class Toolbox:

@@ -17,7 +17,8 @@ from tillproof.core.results import Violation
 from tillproof.rules.causes import Cause
 from tillproof.rules.matching import given_back
 
-_SHOPPING = ("add", "change", "remove", "checkout")
+SHOPPING = ("add", "change", "remove", "checkout")
+"""The steps that may reserve goods."""
 
 
 def stock(history: History) -> list[Violation]:
@@ -114,9 +115,11 @@ def _miscounted(history: History) -> list[Violation]:
 
 def _never_paid_for(history: History) -> list[Violation]:
     """Goods of a larger basket that left with the payment for a smaller one."""
+    if not (gone := _gone_after_shopping(history)):
+        return []
     pricing, holding = history.pricing, _holding(history)
     settled = [p for p in history.end.payments if p.status is PaymentStatus.SETTLED]
-    if not (gone := _gone_after_shopping(history)) or not _is_one_sale(history, holding, settled):
+    if not _is_one_sale(history, holding, settled):
         return []
     order, payment = holding[0], settled[0]
     paid = max(order.total.amount, payment.amount.amount)
@@ -150,14 +153,14 @@ def _is_one_sale(history: History, holding: list[Order], settled: list[Payment])
         [order.standing for order in holding] == [Standing.PAID]
         and [p.amount.currency for p in settled] == [history.pricing.currency]
         and holding[0].total.currency == history.pricing.currency
-        and len({step.actor for step in steps if step.action in _SHOPPING}) == 1
+        and len({step.actor for step in steps if step.action in SHOPPING}) == 1
         and not any(step.coupon or step.action in ("mix", "restock") for step in steps)
     )
 
 
 def _gone_after_shopping(history: History) -> dict[str, int]:
     """What went earlier may only be reserved for a cart or a checkout."""
-    counts = _counts_since(history, _SHOPPING)
+    counts = _counts_since(history, SHOPPING)
     return {sku: gone for sku, (_, gone) in _difference(counts).items() if gone > 0}
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def home_folder() -> Path:
-    return Path(os.environ.get("TILLPROOF_HOME") or ".tillproof").absolute()
+def home_folder(started_in: Path = Path()) -> Path:
+    return (started_in / (os.environ.get("TILLPROOF_HOME") or ".tillproof")).absolute()
 
 
 def model_name(given: str | None = None) -> str | None:
